@@ -1,0 +1,18 @@
+find_package(OpenMP REQUIRED COMPONENTS C)
+find_package(ZLIB REQUIRED)
+find_package(BZip2 REQUIRED)
+
+# What every part of the library is compiled and linked with.
+add_library(sheaf_internal INTERFACE)
+target_include_directories(sheaf_internal INTERFACE . include)
+target_compile_definitions(sheaf_internal INTERFACE SHEAF_VERSION="${PROJECT_VERSION}")
+target_link_libraries(sheaf_internal INTERFACE OpenMP::OpenMP_C ZLIB::ZLIB BZip2::BZip2 m)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.cpp)
+list(FILTER sources EXCLUDE REGEX "/backend/(cpu|cuda)/")
+
+# The whole library with its internal symbols, which the tests reach.
+add_library(sheaf_core STATIC ${sources})
+target_link_libraries(sheaf_core PUBLIC sheaf_internal)
