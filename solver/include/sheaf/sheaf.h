@@ -93,6 +93,9 @@ SHEAF_API sheaf_status sheaf_problem_read(const char *path, sheaf_problem **prob
 /* Replaces `path` as a whole or not at all, and keeps every digit. */
 SHEAF_API sheaf_status sheaf_problem_write(const sheaf_problem *problem, const char *path,
                                            sheaf_format format, sheaf_error *error);
+/* Fails as sheaf_problem_write would, short of a full disk, but writes nothing. */
+SHEAF_API sheaf_status sheaf_problem_check_write(const sheaf_problem *problem, const char *path,
+                                                 sheaf_format format, sheaf_error *error);
 SHEAF_API void sheaf_problem_free(sheaf_problem *problem);
 
 /* The present values, which a solve updates. No array is NULL. */
