@@ -1,0 +1,36 @@
+#include "common/memory.h"
+
+#include "cli/commands.h"
+#include "common/message.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static _Noreturn void run_out_of_memory(size_t count, size_t size) {
+  complain("out of memory: %.0f more bytes were needed", (double)count * (double)size);
+  exit(EXIT_FAILED);
+}
+
+void *must_have(void *memory) {
+  if (memory) return memory;
+  complain("out of memory");
+  exit(EXIT_FAILED);
+}
+
+void *must_allocate(size_t count, size_t size) {
+  void *memory = calloc(count ? count : 1, size);
+  if (!memory) run_out_of_memory(count, size);
+  return memory;
+}
+
+void *must_reallocate(void *memory, size_t count, size_t size) {
+  void *moved = reallocarray(memory, count ? count : 1, size);
+  if (!moved) run_out_of_memory(count, size);
+  return moved;
+}
+
+void *must_copy(const void *source, size_t count, size_t size) {
+  void *copy = must_reallocate(NULL, count, size);
+  if (count) memcpy(copy, source, count * size);
+  return copy;
+}

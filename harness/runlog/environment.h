@@ -1,0 +1,9 @@
+#pragma once
+
+#include <jansson.h>
+#include <stdint.h>
+
+enum { NO_DEVICE = -1 };
+
+/* The run log's `environment`: this build, this machine and, unless NO_DEVICE, one GPU. */
+json_t *environment_record(int32_t device);
