@@ -169,10 +169,10 @@ static sheaf_status explain_fault(const Bal *bal, const Chunk *chunk) {
   if (word >= bal->word_count)
     return is_number ? fail_against_header(bal, "more numbers follow the last point")
                      : fail_word(window, "the end of the file");
-  char name[64], cause[256], value[33] = "";
+  char name[64], cause[256], value[32];
   name_word(bal, word, name, sizeof name);
   if (!is_number) return fail_word(window, name);
-  print_double(number, value);
+  format_double(number, value);
   snprintf(cause, sizeof cause, "%s is %s, which is %s", name, value,
            number == trunc(number) ? "out of range (indices count from 0)"
                                    : "no whole number, so a count is wrong or a number is missing");

@@ -1,12 +1,12 @@
 #include "formats/buffer.h"
 
-#include "formats/number_scan.h"
 #include "support/error.h"
+#include "support/number_text.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { NUMBER_BYTES = 33 };
+enum { NUMBER_BYTES = 32 };
 
 void buffer_free(Buffer *buffer) {
   free(buffer->bytes);
@@ -44,14 +44,14 @@ void put_text(Buffer *buffer, const char *text) { put_bytes(buffer, text, strlen
 void put_integer(Buffer *buffer, int64_t value, char after) {
   char *room = buffer_room(buffer, NUMBER_BYTES);
   if (!room) return;
-  buffer->size += print_integer(value, room);
+  buffer->size += format_integer(value, room);
   buffer->bytes[buffer->size++] = after;
 }
 
 void put_number(Buffer *buffer, double value, char after) {
   char *room = buffer_room(buffer, NUMBER_BYTES);
   if (!room) return;
-  buffer->size += print_double(value, room);
+  buffer->size += format_double(value, room);
   buffer->bytes[buffer->size++] = after;
 }
 

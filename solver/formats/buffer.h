@@ -16,6 +16,11 @@ sheaf_status buffer_status(const Buffer *buffer, const char *purpose, sheaf_erro
 /* Room for `count` more bytes at the end, not yet counted in `size`; NULL after a failure. */
 char *buffer_room(Buffer *buffer, size_t count);
 
+/* A buffer as a list of items of one type. */
+#define ITEMS(buffer, Type) ((Type *)(void *)(buffer).bytes)
+#define COUNT(buffer, Type) ((int64_t)((buffer).size / sizeof(Type)))
+#define APPEND(buffer, item) put_bytes(&(buffer), &(item), sizeof(item))
+
 void put_bytes(Buffer *buffer, const void *bytes, size_t count);
 void put_text(Buffer *buffer, const char *text);
 

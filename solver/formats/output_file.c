@@ -25,11 +25,7 @@ static sheaf_status find_target(const char *path, Target *target, sheaf_error *e
     return fail(error, SHEAF_WRITE_FAILED, "%s: cannot write a file in a folder's place", path);
   if (exists && access(target->path, W_OK) != 0) return fail_write(error, path);
   target->in_place = exists && !S_ISREG(file.st_mode);
-  char parent[PATH_MAX];
-  path_parent(parent, target->path);
-  if (target->in_place || access(parent, W_OK | X_OK) == 0) return SHEAF_OK;
-  if (errno != ENOENT) return fail_write(error, path);
-  return fail(error, SHEAF_WRITE_FAILED, "%s: cannot write: there is no folder %s", path, parent);
+  return target->in_place ? SHEAF_OK : check_parent(target->path, path, error);
 }
 
 sheaf_status file_check(const char *path, sheaf_error *error) {

@@ -85,3 +85,11 @@ void sync_parent(const char *path) {
 sheaf_status fail_write(sheaf_error *error, const char *path) {
   return fail(error, SHEAF_WRITE_FAILED, "%s: cannot write: %s", path, strerror(errno));
 }
+
+sheaf_status check_parent(const char *target, const char *path, sheaf_error *error) {
+  char parent[PATH_MAX];
+  path_parent(parent, target);
+  if (access(parent, W_OK | X_OK) == 0) return SHEAF_OK;
+  if (errno != ENOENT) return fail_write(error, path);
+  return fail(error, SHEAF_WRITE_FAILED, "%s: cannot write: there is no folder %s", path, parent);
+}

@@ -24,3 +24,6 @@ void sync_parent(const char *path);
 
 /* "PATH: cannot write: " and the cause that errno names. */
 sheaf_status fail_write(sheaf_error *error, const char *path);
+
+/* Whether the folder of `target` exists and takes new entries. Messages name `path`. */
+sheaf_status check_parent(const char *target, const char *path, sheaf_error *error);

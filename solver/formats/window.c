@@ -32,7 +32,7 @@ sheaf_status window_advance(Window *window) {
   return status;
 }
 
-static bool begins_with(const Window *window, const char *mark) {
+bool window_begins_with(const Window *window, const char *mark) {
   const size_t length = strlen(mark);
   return (size_t)(window->end - window->next) >= length && !memcmp(window->next, mark, length);
 }
@@ -42,9 +42,9 @@ sheaf_status window_open(Window *window, const char *path, bool text, sheaf_erro
   TRY(source_open(path, text, &window->source, error));
   TRY(window_advance(window));
   if (!text) return SHEAF_OK;
-  if (begins_with(window, "\xff\xfe") || begins_with(window, "\xfe\xff"))
+  if (window_begins_with(window, "\xff\xfe") || window_begins_with(window, "\xfe\xff"))
     return window_fail(window, "the text is in UTF-16; save it as UTF-8 or ASCII");
-  if (begins_with(window, "\xef\xbb\xbf")) window->next += 3;
+  if (window_begins_with(window, "\xef\xbb\xbf")) window->next += 3;
   return SHEAF_OK;
 }
 
@@ -54,13 +54,12 @@ void window_close(Window *window) {
   *window = (Window){0};
 }
 
-sheaf_status window_fail(const Window *window, const char *format, ...) {
+sheaf_status fail_at(sheaf_error *error, const char *path, Place place, const char *format, ...) {
   char cause[1024];
   va_list arguments;
   va_start(arguments, format);
   vsnprintf(cause, sizeof cause, format, arguments);
   va_end(arguments);
-  return fail(window->error, SHEAF_BAD_INPUT, "%s: %s %" PRId64 ": %s", window->path,
-              window->line ? "line" : "byte", window->line ? window->line : window_offset(window),
-              cause);
+  return fail(error, SHEAF_BAD_INPUT, "%s: %s %" PRId64 ": %s", path, place.line ? "line" : "byte",
+              place.line ? place.line : place.byte, cause);
 }

@@ -31,10 +31,23 @@ static inline sheaf_status window_want(Window *window, size_t count) {
                                                                        : window_advance(window);
 }
 
+bool window_begins_with(const Window *window, const char *mark);
+
 static inline int64_t window_offset(const Window *window) {
   return window->start + (window->next - window->bytes);
 }
 
-/* Bad input, with the file and the present line or byte before the cause. */
-__attribute__((format(printf, 2, 3))) sheaf_status window_fail(const Window *window,
-                                                               const char *format, ...);
+/* A line of a text file, or a byte of a binary one. */
+typedef struct Place {
+  int64_t line, byte;
+} Place;
+
+static inline Place window_place(const Window *window) {
+  return (Place){window->line, window_offset(window)};
+}
+
+/* Bad input, with the file and the place before the cause. The second takes the present place. */
+__attribute__((format(printf, 4, 5))) sheaf_status fail_at(sheaf_error *error, const char *path,
+                                                           Place place, const char *format, ...);
+#define window_fail(window, ...)                                                                   \
+  fail_at((window)->error, (window)->path, window_place(window), __VA_ARGS__)

@@ -48,13 +48,25 @@ static const char *likely_reason(const char *word, size_t length) {
   return "";
 }
 
+size_t word_length(const Window *window) {
+  const char *stop = window->next;
+  while (stop < window->end && !is_blank(*stop)) stop++;
+  return stop - window->next;
+}
+
+sheaf_status check_range(const Window *window, const char *what, int64_t value, int64_t least,
+                         int64_t most) {
+  if (value >= least && value <= most) return SHEAF_OK;
+  return window_fail(window, "%s is %" PRId64 ", but must lie between %" PRId64 " and %" PRId64,
+                     what, value, least, most);
+}
+
 sheaf_status fail_word(const Window *window, const char *what) {
   if (at_line_end(window))
     return window_fail(window, "expected %s, but the %s ends", what,
                        at_file_end(window) ? "file" : "line");
   const char *word = window->next;
-  size_t length = 0;
-  while (word + length < window->end && !is_blank(word[length])) length++;
+  const size_t length = word_length(window);
   char quoted[4 * QUOTED_BYTES + 4];
   quote(word, length, quoted);
   return window_fail(window, "expected %s, but found '%s'%s", what, quoted,
@@ -72,9 +84,7 @@ sheaf_status take_integer(Window *window, const char *what, int64_t least, int64
                           int64_t *value) {
   const char *stop = word_as_integer(window->next, window->end, value);
   if (!stop) return fail_word(window, what);
-  if (*value < least || *value > most)
-    return window_fail(window, "%s is %" PRId64 ", but must lie between %" PRId64 " and %" PRId64,
-                       what, *value, least, most);
+  TRY(check_range(window, what, *value, least, most));
   window->next = stop;
   return SHEAF_OK;
 }

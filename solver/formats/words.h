@@ -1,8 +1,8 @@
 /* Text as words between blanks, one at a time. `what` names the expected word in a message. */
 #pragma once
 
-#include "formats/number_scan.h"
 #include "formats/window.h"
+#include "support/number_text.h"
 
 #include <math.h>
 
@@ -39,6 +39,8 @@ static inline bool at_line_end(const Window *window) {
   return at_file_end(window) || *window->next == '\n';
 }
 
+size_t word_length(const Window *window);
+
 /* Take the word at `next`. */
 sheaf_status take_number(Window *window, const char *what, double *value);
 sheaf_status take_integer(Window *window, const char *what, int64_t least, int64_t most,
@@ -46,3 +48,5 @@ sheaf_status take_integer(Window *window, const char *what, int64_t least, int64
 
 /* "expected WHAT, but found ...", with the likely reason for the word at `next`. */
 sheaf_status fail_word(const Window *window, const char *what);
+sheaf_status check_range(const Window *window, const char *what, int64_t value, int64_t least,
+                         int64_t most);

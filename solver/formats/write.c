@@ -1,22 +1,78 @@
-/* Chooses the format of an output. */
+/* Chooses the format of an output, and converts the problem if that format needs it. */
 #include "formats/bal.h"
+#include "formats/bundler.h"
+#include "formats/colmap/colmap.h"
+#include "formats/conversion.h"
+#include "formats/extras.h"
 #include "formats/output_file.h"
-#include "problem/problem.h"
+#include "formats/paths.h"
+#include "formats/ply.h"
 #include "support/error.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static sheaf_format folder_format(const sheaf_problem *problem, const char *path) {
+  if (is_colmap(problem->format)) return problem->format;
+  return colmap_files_present(path, true) > colmap_files_present(path, false)
+             ? SHEAF_FORMAT_COLMAP_TEXT
+             : SHEAF_FORMAT_COLMAP_BINARY;
+}
+
+sheaf_format sheaf_problem_output_format(const sheaf_problem *problem, const char *path) {
+  if (path_ends_with(path, "/") || path_is_folder(path)) return folder_format(problem, path);
+  char name[PATH_MAX];
+  snprintf(name, sizeof name, "%s", basename(path));
+  const bool compressed = path_ends_with(name, ".gz") || path_ends_with(name, ".bz2");
+  if (compressed) *strrchr(name, '.') = '\0';
+  if (path_ends_with(name, ".ply")) return SHEAF_FORMAT_PLY;
+  if (path_ends_with(name, ".out")) return SHEAF_FORMAT_BUNDLER;
+  if (path_ends_with(name, ".txt") || path_ends_with(name, ".bal")) return SHEAF_FORMAT_BAL;
+  if (problem->format == SHEAF_FORMAT_BUNDLER) return SHEAF_FORMAT_BUNDLER;
+  if (compressed || (!is_colmap(problem->format) && has_only_bal_cameras(&problem->arrays)))
+    return SHEAF_FORMAT_BAL;
+  return folder_format(problem, path);
+}
 
 sheaf_status sheaf_problem_check_write(const sheaf_problem *problem, const char *path,
                                        sheaf_format format, sheaf_error *error) {
   if (!problem || !path || !*path)
     return fail(error, SHEAF_BAD_INPUT, "writing needs a problem and a path");
-  bool is_bal = format == SHEAF_FORMAT_AUTO || format == SHEAF_FORMAT_BAL;
-  for (int64_t i = 0; i < problem->arrays.camera_count; i++)
-    is_bal = is_bal && problem->camera_models[i] == SHEAF_CAMERA_BAL;
-  if (!is_bal) return fail(error, SHEAF_UNSUPPORTED, "%s: only BAL problems can be written", path);
+  if ((unsigned)format > SHEAF_FORMAT_PLY)
+    return fail(error, SHEAF_BAD_INPUT, "%s: there is no format %d", path, (int)format);
+  if (format == SHEAF_FORMAT_AUTO) format = sheaf_problem_output_format(problem, path);
+  if (is_colmap(format))
+    return colmap_check_write(problem, path, format == SHEAF_FORMAT_COLMAP_TEXT, error);
+  if (format != SHEAF_FORMAT_PLY) TRY(check_fits_bal(problem, path, error));
   return file_check(path, error);
+}
+
+static sheaf_status convert_for(const sheaf_problem *problem, sheaf_format format,
+                                sheaf_problem **converted, sheaf_error *error) {
+  if (format == problem->format || format == SHEAF_FORMAT_PLY) return SHEAF_OK;
+  if (is_colmap(format))
+    return is_colmap(problem->format) ? SHEAF_OK : convert_to_colmap(problem, converted, error);
+  if (format == SHEAF_FORMAT_BAL && has_only_bal_cameras(&problem->arrays)) return SHEAF_OK;
+  return convert_to_bal(problem, converted, error);
+}
+
+static sheaf_status write_as(const sheaf_problem *problem, const char *path, sheaf_format format,
+                             sheaf_error *error) {
+  switch (format) {
+  case SHEAF_FORMAT_BAL: return bal_write(&problem->arrays, path, error);
+  case SHEAF_FORMAT_BUNDLER: return bundler_write(problem, path, error);
+  case SHEAF_FORMAT_PLY: return ply_write(problem, path, error);
+  default: return colmap_write(problem, path, format == SHEAF_FORMAT_COLMAP_TEXT, error);
+  }
 }
 
 sheaf_status sheaf_problem_write(const sheaf_problem *problem, const char *path,
                                  sheaf_format format, sheaf_error *error) {
   TRY(sheaf_problem_check_write(problem, path, format, error));
-  return bal_write(&problem->arrays, path, error);
+  if (format == SHEAF_FORMAT_AUTO) format = sheaf_problem_output_format(problem, path);
+  sheaf_problem *converted = NULL;
+  sheaf_status status = convert_for(problem, format, &converted, error);
+  if (status == SHEAF_OK) status = write_as(converted ? converted : problem, path, format, error);
+  sheaf_problem_free(converted);
+  return status;
 }

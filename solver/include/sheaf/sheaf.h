@@ -90,12 +90,18 @@ SHEAF_API sheaf_status sheaf_problem_create(const sheaf_arrays *arrays, sheaf_pr
 /* Reads a BAL file (plain, bzip2 or gzip), a COLMAP model's folder or a Bundler file. */
 SHEAF_API sheaf_status sheaf_problem_read(const char *path, sheaf_problem **problem,
                                           sheaf_error *error);
-/* Replaces `path` as a whole or not at all, and keeps every digit. */
+/* Replaces `path` as a whole or not at all, and keeps every digit. A format that cannot hold the
+ * cameras' geometry gives SHEAF_UNSUPPORTED. */
 SHEAF_API sheaf_status sheaf_problem_write(const sheaf_problem *problem, const char *path,
                                            sheaf_format format, sheaf_error *error);
 /* Fails as sheaf_problem_write would, short of a full disk, but writes nothing. */
 SHEAF_API sheaf_status sheaf_problem_check_write(const sheaf_problem *problem, const char *path,
                                                  sheaf_format format, sheaf_error *error);
+/* What SHEAF_FORMAT_AUTO means for this path. */
+SHEAF_API sheaf_format sheaf_problem_output_format(const sheaf_problem *problem, const char *path);
+/* In turn, a phrase for each thing that `format` would leave out; NULL past the last. */
+SHEAF_API const char *sheaf_problem_omission(const sheaf_problem *problem, sheaf_format format,
+                                             size_t index);
 SHEAF_API void sheaf_problem_free(sheaf_problem *problem);
 
 /* The present values, which a solve updates. No array is NULL. */

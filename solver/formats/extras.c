@@ -1,0 +1,28 @@
+#include "formats/extras.h"
+
+const Extras *extras_of(const sheaf_problem *problem) {
+  static const Extras NONE = {0};
+  return problem->extras ? problem->extras : &NONE;
+}
+
+Colour point_colour(const sheaf_problem *problem, int64_t point) {
+  const Extras *extras = extras_of(problem);
+  return extras->colours.size ? ITEMS(extras->colours, Colour)[point] : (Colour){{192, 192, 192}};
+}
+
+const double *unchanged_rotation(const sheaf_problem *problem, int64_t pose) {
+  const Extras *extras = extras_of(problem);
+  if (!extras->rotations.size) return NULL;
+  const GivenRotation *given = ITEMS(extras->rotations, GivenRotation) + pose;
+  for (int i = 0; i < 3; i++)
+    if (given->angle_axis[i] != problem->poses[6 * pose + i]) return NULL;
+  return given->numbers;
+}
+
+bool is_unregistered(const sheaf_arrays *arrays, int64_t pose) {
+  const int32_t camera = arrays->pose_cameras[pose];
+  bool zero = arrays->camera_models[camera] == SHEAF_CAMERA_BAL &&
+              arrays->intrinsics[camera * arrays->intrinsics_stride] == 0;
+  for (int i = 0; i < 6; i++) zero = zero && arrays->poses[6 * pose + i] == 0;
+  return zero;
+}
