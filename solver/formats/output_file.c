@@ -16,12 +16,12 @@ typedef struct Target {
 } Target;
 
 static sheaf_status find_target(const char *path, Target *target, sheaf_error *error) {
-  if (!path_follow(path, target->path, &target->descriptor)) return fail_write(error, path);
+  if (!pathname_follow(path, target->path, &target->descriptor)) return fail_write(error, path);
   if (target->descriptor >= 0) return SHEAF_OK;
   struct stat file;
   const bool exists = stat(target->path, &file) == 0;
   if (!exists && errno != ENOENT) return fail_write(error, path);
-  if (path_ends_with(path, "/") || (exists && S_ISDIR(file.st_mode)))
+  if (pathname_ends_with(path, "/") || (exists && S_ISDIR(file.st_mode)))
     return fail(error, SHEAF_WRITE_FAILED, "%s: cannot write a file in a folder's place", path);
   if (exists && access(target->path, W_OK) != 0) return fail_write(error, path);
   target->in_place = exists && !S_ISREG(file.st_mode);
@@ -69,7 +69,7 @@ sheaf_status file_replace(const char *path, const Records *records, sheaf_error 
     return close_written(descriptor, records_write(records, descriptor, path, error), path, error);
   }
   char temporary[PATH_MAX];
-  if (!path_temporary(temporary, target.path)) return fail_write(error, path);
+  if (!pathname_temporary(temporary, target.path)) return fail_write(error, path);
   TRY(file_create(temporary, path, records, error));
   if (rename(temporary, target.path) != 0) {
     const sheaf_status status = fail_write(error, path);

@@ -32,7 +32,7 @@ typedef struct Job {
 
 static sheaf_status find_target(Job *job, sheaf_error *error) {
   int descriptor;
-  if (!path_follow(job->path, job->target, &descriptor)) return fail_write(error, job->path);
+  if (!pathname_follow(job->path, job->target, &descriptor)) return fail_write(error, job->path);
   struct stat file;
   job->exists = stat(job->target, &file) == 0;
   if (!job->exists)
@@ -125,7 +125,7 @@ static bool move_files_in(const Job *job) {
 }
 
 static sheaf_status update_folder(Job *job, sheaf_error *error) {
-  const bool named = path_temporary(job->stand_in, job->target);
+  const bool named = pathname_temporary(job->stand_in, job->target);
   const bool standing_in =
       named && link_tree(job, AT_FDCWD, job->target, AT_FDCWD, job->stand_in, 0) && exchange(job);
   const bool moved = move_files_in(job);
@@ -143,10 +143,10 @@ static sheaf_status stage_and_publish(Job *job, sheaf_error *error) {
   if (job->staging_folder < 0) return fail_write(error, job->path);
   for (int i = 0; i < job->count; i++) {
     char staged[PATH_MAX], final[PATH_MAX];
-    if (!path_join(staged, job->staging, job->files[i].name) ||
-        !path_join(final, job->path, job->files[i].name))
+    if (!pathname_join(staged, job->staging, job->files[i].name) ||
+        !pathname_join(final, job->path, job->files[i].name))
       return fail_write(error, job->path);
-    TRY(path_is_folder(final) ? file_check(final, error) : SHEAF_OK);
+    TRY(pathname_is_folder(final) ? file_check(final, error) : SHEAF_OK);
     if (job->files[i].records) TRY(file_create(staged, final, job->files[i].records, error));
   }
   (void)fsync(job->staging_folder);
@@ -159,9 +159,9 @@ static bool make_staging(Job *job) {
   char inside[PATH_MAX];
   if (job->exists) {
     job->target_folder = open(job->target, OPEN_FOLDER);
-    if (job->target_folder < 0 || !path_join(inside, job->target, "model")) return false;
+    if (job->target_folder < 0 || !pathname_join(inside, job->target, "model")) return false;
   }
-  return path_temporary(job->staging, job->exists ? inside : job->target) &&
+  return pathname_temporary(job->staging, job->exists ? inside : job->target) &&
          mkdir(job->staging, ACCESSPERMS) == 0;
 }
 

@@ -5,19 +5,19 @@
 #include <sheaf/sheaf.h>
 
 /* Letter case does not matter. */
-bool path_ends_with(const char *path, const char *ending);
-bool path_is_folder(const char *path);
+bool pathname_ends_with(const char *path, const char *ending);
+bool pathname_is_folder(const char *path);
 
 /* False, with errno set, if the result is too long. */
-bool path_join(char joined[PATH_MAX], const char *folder, const char *name);
-void path_parent(char parent[PATH_MAX], const char *path);
+bool pathname_join(char joined[PATH_MAX], const char *folder, const char *name);
+void pathname_parent(char parent[PATH_MAX], const char *path);
 
 /* Follows links until `target` is none; it need not exist. If the links lead to one of this
  * process's open files, as /dev/stdout does, `descriptor` is that file's, else -1. */
-bool path_follow(const char *path, char target[PATH_MAX], int *descriptor);
+bool pathname_follow(const char *path, char target[PATH_MAX], int *descriptor);
 
 /* A hidden name beside `target` that no other writer is using. */
-bool path_temporary(char temporary[PATH_MAX], const char *target);
+bool pathname_temporary(char temporary[PATH_MAX], const char *target);
 
 /* Makes a rename in the folder of `path` outlast a power cut, where the file system can. */
 void sync_parent(const char *path);

@@ -9,7 +9,7 @@
 #include <string.h>
 
 static bool is_model_file(const char *path, char folder[PATH_MAX]) {
-  path_parent(folder, path);
+  pathname_parent(folder, path);
   for (int text = 0; text < 2; text++)
     for (ColmapFile file = CAMERAS; file < COLMAP_FILES; file++)
       if (!strcmp(basename(path), colmap_file_name(file, text)))
@@ -42,7 +42,7 @@ sheaf_status sheaf_problem_read(const char *path, sheaf_problem **problem, sheaf
   if (!path || !problem)
     return fail(error, SHEAF_BAD_INPUT, "sheaf_problem_read was given a NULL argument");
   const sheaf_status status =
-      (path_is_folder(path) ? colmap_read : read_file)(path, problem, error);
+      (pathname_is_folder(path) ? colmap_read : read_file)(path, problem, error);
   if (status != SHEAF_OK) {
     sheaf_problem_free(*problem);
     *problem = NULL;

@@ -42,7 +42,7 @@ static const Buffer *prepare_batch(const Records *records, int64_t batch, const 
   const int64_t first = batch * records->per_batch;
   for (int64_t i = first; i < first + records->per_batch && i < records->count; i++)
     records->put(text, records->content, i);
-  const bool gzip = path_ends_with(path, ".gz"), bzip2 = path_ends_with(path, ".bz2");
+  const bool gzip = pathname_ends_with(path, ".gz"), bzip2 = pathname_ends_with(path, ".bz2");
   if (text->refused || !(gzip || bzip2)) return text;
   (gzip ? pack_gzip : pack_bzip2)(text, packed);
   return packed;

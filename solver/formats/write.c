@@ -20,14 +20,15 @@ static sheaf_format folder_format(const sheaf_problem *problem, const char *path
 }
 
 sheaf_format sheaf_problem_output_format(const sheaf_problem *problem, const char *path) {
-  if (path_ends_with(path, "/") || path_is_folder(path)) return folder_format(problem, path);
+  if (pathname_ends_with(path, "/") || pathname_is_folder(path))
+    return folder_format(problem, path);
   char name[PATH_MAX];
   snprintf(name, sizeof name, "%s", basename(path));
-  const bool compressed = path_ends_with(name, ".gz") || path_ends_with(name, ".bz2");
+  const bool compressed = pathname_ends_with(name, ".gz") || pathname_ends_with(name, ".bz2");
   if (compressed) *strrchr(name, '.') = '\0';
-  if (path_ends_with(name, ".ply")) return SHEAF_FORMAT_PLY;
-  if (path_ends_with(name, ".out")) return SHEAF_FORMAT_BUNDLER;
-  if (path_ends_with(name, ".txt") || path_ends_with(name, ".bal")) return SHEAF_FORMAT_BAL;
+  if (pathname_ends_with(name, ".ply")) return SHEAF_FORMAT_PLY;
+  if (pathname_ends_with(name, ".out")) return SHEAF_FORMAT_BUNDLER;
+  if (pathname_ends_with(name, ".txt") || pathname_ends_with(name, ".bal")) return SHEAF_FORMAT_BAL;
   if (problem->format == SHEAF_FORMAT_BUNDLER) return SHEAF_FORMAT_BUNDLER;
   if (compressed || (!is_colmap(problem->format) && has_only_bal_cameras(&problem->arrays)))
     return SHEAF_FORMAT_BAL;

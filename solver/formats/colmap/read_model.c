@@ -24,7 +24,7 @@ const char *colmap_file_name(ColmapFile file, bool text) {
 
 static bool has_file(const char *folder, ColmapFile file, bool text) {
   char path[PATH_MAX];
-  return path_join(path, folder, colmap_file_name(file, text)) && access(path, F_OK) == 0;
+  return pathname_join(path, folder, colmap_file_name(file, text)) && access(path, F_OK) == 0;
 }
 
 int colmap_files_present(const char *folder, bool text) {
@@ -94,7 +94,7 @@ static sheaf_status read_records(Reading *reading, const char *path, sheaf_error
 static sheaf_status read_file(Reading *reading, const char *folder, ColmapFile file,
                               sheaf_error *error) {
   char path[PATH_MAX];
-  if (!path_join(path, folder, colmap_file_name(file, reading->fields.text)))
+  if (!pathname_join(path, folder, colmap_file_name(file, reading->fields.text)))
     return fail(error, SHEAF_BAD_INPUT, "the path is too long: %s", folder);
   reading->file = file;
   const sheaf_status status = read_records(reading, path, error);
@@ -112,7 +112,7 @@ static sheaf_status check_features(const Reading *reading, const char *folder, s
       const int64_t id = ITEMS(extras->features, Feature)[image->first_feature + key].point_id;
       if (id == NO_POINT || ITEMS(reading->tracked, bool)[image->first_feature + key]) continue;
       char path[PATH_MAX];
-      path_join(path, folder, colmap_file_name(IMAGES, text));
+      pathname_join(path, folder, colmap_file_name(IMAGES, text));
       return fail_at(error, path, ITEMS(reading->feature_places, Place)[i],
                      "2D point %" PRId64 " of image %" PRId64 " belongs to point %" PRId64
                      ", but %s %s",
@@ -139,7 +139,7 @@ static sheaf_status fail_no_model(const char *folder, sheaf_error *error) {
   static const char *const USUAL[] = {"0", "sparse/0", "sparse"};
   for (size_t i = 0; i < sizeof USUAL / sizeof *USUAL; i++) {
     char inner[PATH_MAX];
-    if (path_join(inner, folder, USUAL[i]) &&
+    if (pathname_join(inner, folder, USUAL[i]) &&
         (colmap_files_present(inner, false) || colmap_files_present(inner, true)))
       return fail(error, SHEAF_BAD_INPUT,
                   "%s: this folder holds no COLMAP model itself; did you mean %s?", folder, inner);
