@@ -19,10 +19,10 @@ static mode_t path_mode(const char *path) {
 }
 
 bool path_exists(const char *path) { return path_mode(path) != 0; }
-bool path_is_folder(const char *path) { return S_ISDIR(path_mode(path)); }
-bool path_is_file(const char *path) { return S_ISREG(path_mode(path)); }
+bool is_folder(const char *path) { return S_ISDIR(path_mode(path)); }
+bool is_regular_file(const char *path) { return S_ISREG(path_mode(path)); }
 
-char *path_parent(const char *path) {
+char *parent_folder(const char *path) {
   char *copy = text_copy(path), *parent = text_copy(dirname(copy));
   free(copy);
   return parent;
@@ -38,7 +38,7 @@ bool make_folders(const char *path, sheaf_error *error) {
   for (char *slash = strchr(prefix + 1, '/'); slash && !cause; slash = strchr(slash + 1, '/')) {
     *slash = '\0';
     if (mkdir(prefix, 0777) != 0) cause = errno == EEXIST ? ENOTDIR : errno;
-    if (path_is_folder(prefix)) cause = 0;
+    if (is_folder(prefix)) cause = 0;
     *slash = '/';
   }
   free(prefix);
@@ -86,7 +86,7 @@ char *load_file(const char *path, size_t *size, sheaf_error *error) {
 static FILE *open_temporary(AtomicFile *file) {
   uint64_t tag = 0;
   if (getentropy(&tag, sizeof tag) != 0) return NULL;
-  char *folder = path_parent(file->path);
+  char *folder = parent_folder(file->path);
   file->temporary = text_format("%s/.sheaf-%016jx.tmp", folder, (uintmax_t)tag);
   free(folder);
   return fopen(file->temporary, "wbxe");
@@ -108,7 +108,7 @@ bool atomic_file_open(AtomicFile *file, const char *path, sheaf_error *error) {
 }
 
 static void sync_parent(const char *path) {
-  char *parent = path_parent(path);
+  char *parent = parent_folder(path);
   const int folder = open(parent, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
   free(parent);
   if (folder < 0) return;

@@ -6,10 +6,10 @@
 #include <stdio.h>
 
 bool path_exists(const char *path);
-bool path_is_folder(const char *path);
-bool path_is_file(const char *path); /* a regular one */
+bool is_folder(const char *path);
+bool is_regular_file(const char *path); /* a regular one */
 /* The folder that holds `path`, which the caller frees. */
-char *path_parent(const char *path);
+char *parent_folder(const char *path);
 
 /* Like mkdir -p. */
 bool make_folders(const char *path, sheaf_error *error);

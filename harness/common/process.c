@@ -81,7 +81,9 @@ bool run_child(const ChildRequest *request, ChildResult *result, sheaf_error *er
   return true;
 }
 
-static bool is_program(const char *path) { return path_is_file(path) && access(path, X_OK) == 0; }
+static bool is_program(const char *path) {
+  return is_regular_file(path) && access(path, X_OK) == 0;
+}
 
 char *find_program(const char *name) {
   if (strchr(name, '/')) return is_program(name) ? text_copy(name) : NULL;
