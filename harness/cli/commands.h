@@ -5,6 +5,7 @@ enum { EXIT_DONE = 0, EXIT_FAILED = 1, EXIT_BAD_USAGE = 2, EXIT_INCONCLUSIVE = 3
 
 int command_solve(int argc, char **argv);
 int command_datasets(int argc, char **argv);
+int command_info(int argc, char **argv);
 int command_convert(int argc, char **argv);
 int command_sweep(int argc, char **argv);
 int command_report(int argc, char **argv);

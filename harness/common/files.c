@@ -22,6 +22,11 @@ bool path_exists(const char *path) { return path_mode(path) != 0; }
 bool is_folder(const char *path) { return S_ISDIR(path_mode(path)); }
 bool is_regular_file(const char *path) { return S_ISREG(path_mode(path)); }
 
+int64_t file_size(const char *path) {
+  struct stat status;
+  return stat(path, &status) == 0 ? status.st_size : 0;
+}
+
 char *parent_folder(const char *path) {
   char *copy = text_copy(path), *parent = text_copy(dirname(copy));
   free(copy);
@@ -97,7 +102,9 @@ bool atomic_file_open(AtomicFile *file, const char *path, sheaf_error *error) {
   /* A link's target is replaced, not the link. */
   char *target = S_ISREG(mode) ? realpath(path, NULL) : NULL;
   *file = (AtomicFile){.path = target ? target : text_copy(path)};
-  file->stream = !*path || (mode && !S_ISREG(mode)) ? fopen(path, "wbe") : open_temporary(file);
+  const bool direct = !*path || (mode && !S_ISREG(mode)) || text_starts_with(path, "/dev/std") ||
+                      text_starts_with(path, "/dev/fd/");
+  file->stream = direct ? fopen(path, "abe") : open_temporary(file);
   if (!file->stream) {
     cannot_write(path, errno, error);
     atomic_file_abandon(file);
@@ -119,9 +126,10 @@ static void sync_parent(const char *path) {
 bool atomic_file_commit(AtomicFile *file, sheaf_error *error) {
   bool done = fflush(file->stream) == 0 && !ferror(file->stream);
   if (done && file->temporary)
-    done = fsync(fileno(file->stream)) == 0 && rename(file->temporary, file->path) == 0;
+    done = (file->skip_sync || fsync(fileno(file->stream)) == 0) &&
+           rename(file->temporary, file->path) == 0;
   if (!done) cannot_write(file->path, errno ? errno : EIO, error);
-  if (done && file->temporary) sync_parent(file->path);
+  if (done && file->temporary && !file->skip_sync) sync_parent(file->path);
   atomic_file_abandon(file);
   return done;
 }
@@ -132,6 +140,20 @@ void atomic_file_abandon(AtomicFile *file) {
   free(file->path);
   free(file->temporary);
   *file = (AtomicFile){0};
+}
+
+bool can_save_file(const char *path, sheaf_error *error) {
+  if (S_ISFIFO(path_mode(path))) return true; /* closing it would end its reader */
+  AtomicFile file;
+  if (!atomic_file_open(&file, path, error)) return false;
+  atomic_file_abandon(&file);
+  return true;
+}
+
+bool same_file(const char *a, const char *b) {
+  struct stat first, second;
+  if (stat(a, &first) != 0 || stat(b, &second) != 0) return !strcmp(a, b);
+  return S_ISREG(first.st_mode) && first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
 bool save_file(const char *path, const void *bytes, size_t size, sheaf_error *error) {

@@ -7,6 +7,7 @@
 
 bool path_exists(const char *path);
 bool is_folder(const char *path);
+int64_t file_size(const char *path);    /* 0 if there is none */
 bool is_regular_file(const char *path); /* a regular one */
 /* The folder that holds `path`, which the caller frees. */
 char *parent_folder(const char *path);
@@ -26,6 +27,7 @@ char *load_file(const char *path, size_t *size, sheaf_error *error);
 typedef struct AtomicFile {
   FILE *stream;
   char *path, *temporary;
+  bool skip_sync; /* may be set for a file that carries its own checksum */
 } AtomicFile;
 
 bool atomic_file_open(AtomicFile *file, const char *path, sheaf_error *error);
@@ -33,5 +35,10 @@ bool atomic_file_open(AtomicFile *file, const char *path, sheaf_error *error);
 bool atomic_file_commit(AtomicFile *file, sheaf_error *error);
 void atomic_file_abandon(AtomicFile *file);
 
-/* The same in one call. */
+/* Fails as saving would, short of a full disk, and changes nothing. */
+bool can_save_file(const char *path, sheaf_error *error);
+/* Whether writing one would replace the other. */
+bool same_file(const char *a, const char *b);
+
+/* Opens, writes and commits. */
 bool save_file(const char *path, const void *bytes, size_t size, sheaf_error *error);

@@ -19,3 +19,5 @@ const CatalogEntry *catalog_find(const char *name);
 /* Adds the names that a problem's name, a family's or "all" stands for. False for any other word.
  */
 bool catalog_expand(const char *word, TextList *names);
+/* What a word that is no problem's name may have meant, or NULL. */
+const char *catalog_nearest(const char *word);

@@ -6,5 +6,6 @@
 /* Where the download lies once it is fetched. The caller frees it. */
 char *download_path(const CatalogEntry *entry);
 
-/* Does nothing if the problem is there already. Progress goes to standard error. */
+/* Downloads nothing if the problem is there already and passes its check. Progress goes to standard
+ * error. */
 bool fetch_problem(const CatalogEntry *entry, sheaf_error *error);

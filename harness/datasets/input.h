@@ -18,7 +18,7 @@ typedef struct Input {
   Sha256 sha256;          /* of the file's bytes; content_sha256 where there is no such file */
   Sha256 content_sha256;  /* of the arrays, before preparation */
   double read_seconds;    /* everything but a download */
-  struct CacheWriter *cache_writer;
+  sheaf_format format;    /* of the file; dropping observations leaves a problem without one */
 } Input;
 
 /* Fetches, reads or generates, then prepares (NULL: not at all). The hashes are there only with

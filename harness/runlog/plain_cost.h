@@ -22,5 +22,12 @@ bool plain_loss_named(const char *name, double scale, PlainLoss *loss);
 /* Half the sum of the losses; the same bits for any number of threads. */
 double plain_cost(const sheaf_arrays *arrays, PlainLoss loss);
 
+/* Of the distances in pixels between projection and observation, without any loss. */
+typedef struct PixelErrors {
+  double rms, median;
+} PixelErrors;
+
+PixelErrors plain_pixel_errors(const sheaf_arrays *arrays);
+
 /* Whether a solver's final cost differs from plain_cost's by more than rounding explains. */
 bool costs_mismatch(double reported, double verified);

@@ -1,0 +1,65 @@
+#include "cli/solve_request.h"
+
+#include "common/memory.h"
+#include "common/message.h"
+#include "common/suggestion.h"
+#include "common/text.h"
+
+SolveRequest solve_request_new(void) {
+  SolveRequest request = {0};
+  sheaf_options_create(&request.options, NULL);
+  must_have(request.options);
+  return request;
+}
+
+void solve_request_free(SolveRequest *request) { sheaf_options_free(request->options); }
+
+bool take_preparation_flag(Preparation *preparation, FlagReader *flags, sheaf_error *error) {
+  const sheaf_option_info *option = preparation_option(flags->name);
+  if (!option) return set_error(error, SHEAF_BAD_OPTION, "unknown option '%s'", flags->name);
+  const char *value = flag_option_value(flags, option, error);
+  return value && preparation_set(preparation, option->name, value, error);
+}
+
+/* The library suggests its own names, unless one of the program's is nearer. */
+static bool refuse_unknown(SolveRequest *request, const char *name, sheaf_error *error) {
+  static const char *const OWN_FLAGS[] = {"log", "output", "quiet", "help"};
+  Suggestion suggestion = {.word = name};
+  for (size_t i = 0; sheaf_option_at(i); i++)
+    suggestion_offer(&suggestion, sheaf_option_at(i)->name);
+  const char *nearest_in_library = suggestion.nearest;
+  for (size_t i = 0; i < COUNT_OF(OWN_FLAGS); i++) suggestion_offer(&suggestion, OWN_FLAGS[i]);
+  for (size_t i = 0; preparation_option_at(i); i++)
+    suggestion_offer(&suggestion, preparation_option_at(i)->name);
+  if (suggestion.nearest == nearest_in_library)
+    return sheaf_options_set(request->options, name, "", error) == SHEAF_OK;
+  return set_error(error, SHEAF_BAD_OPTION, "unknown option '%s'; did you mean '%s'?", name,
+                   suggestion.nearest);
+}
+
+static bool take_solver_flag(SolveRequest *request, FlagReader *flags, sheaf_error *error) {
+  const sheaf_option_info *option;
+  for (size_t i = 0; (option = sheaf_option_at(i)); i++) {
+    if (!flag_is(flags, option->name)) continue;
+    const char *value = flag_option_value(flags, option, error);
+    return value && sheaf_options_set(request->options, option->name, value, error) == SHEAF_OK;
+  }
+  return refuse_unknown(request, flags->name, error);
+}
+
+bool solve_request_take(SolveRequest *request, FlagReader *flags, sheaf_error *error) {
+  if (!*flags->name) return flag_operand(flags, "INPUT", &request->input, error);
+  if (flag_is(flags, "help")) return flag_switch(flags, &request->help, error);
+  if (flag_is(flags, "quiet")) return flag_switch(flags, &request->quiet, error);
+  if (flag_is(flags, "log")) return (request->log_path = flag_value(flags, error)) != NULL;
+  if (flag_is(flags, "output")) return (request->output_path = flag_value(flags, error)) != NULL;
+  if (preparation_option(flags->name))
+    return take_preparation_flag(&request->preparation, flags, error);
+  return take_solver_flag(request, flags, error);
+}
+
+bool solve_request_read(SolveRequest *request, char **words, sheaf_error *error) {
+  for (FlagReader flags = {.words = words}; flag_next(&flags);)
+    if (!solve_request_take(request, &flags, error)) return false;
+  return true;
+}

@@ -1,0 +1,13 @@
+/* The known name nearest to a misspelt one. */
+#pragma once
+
+#include <stddef.h>
+
+/* Start from {.word = the misspelt name}, and offer every known name. */
+typedef struct Suggestion {
+  const char *word;
+  const char *nearest; /* NULL while nothing is near enough */
+  size_t distance;
+} Suggestion;
+
+void suggestion_offer(Suggestion *suggestion, const char *name);
