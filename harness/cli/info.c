@@ -72,7 +72,7 @@ static void print_counts(const char *label, json_t *counts, bool as_words) {
   json_object_foreach(counts, key, count) {
     if (!json_integer_value(count)) continue;
     printf("%-20s%s ", label, count_text(json_integer_value(count)).text);
-    for (; *key; key++) putchar(as_words && *key == '_' ? ' ' : *key);
+    for (size_t i = 0; key[i]; i++) putchar(as_words && key[i] == '_' ? ' ' : key[i]);
     putchar('\n');
     label = "";
   }
