@@ -1,0 +1,1 @@
+sheaf_embed(REPORT_STYLE ${CMAKE_CURRENT_LIST_DIR}/style.css)
