@@ -9,6 +9,12 @@ add_library(sheaf_test_support STATIC ${support})
 target_include_directories(sheaf_test_support PUBLIC .)
 target_link_libraries(sheaf_test_support PUBLIC sheaf_core PkgConfig::CMOCKA)
 
+# For support/allocation_faults.h.
+add_library(sheaf_allocation_faults INTERFACE)
+foreach(function malloc calloc realloc aligned_alloc posix_memalign strdup free)
+  target_link_options(sheaf_allocation_faults INTERFACE LINKER:--wrap=${function})
+endforeach()
+
 # sheaf_test(NAME SOURCE... [LIBRARIES ...] [BACKENDS]) builds one cmocka program. With BACKENDS it
 # runs twice, as NAME.cpu and NAME.cuda, with that back end as its argument. Status 77 is a skip.
 function(sheaf_test name)

@@ -9,6 +9,22 @@ static bool has_unregistered(const sheaf_arrays *arrays) {
   return found;
 }
 
+/* Counts with a bit set on the stack, a range of cameras at a time, so that it cannot fail. */
+static int64_t count_used_cameras(const sheaf_arrays *arrays) {
+  enum { RANGE = 1 << 17 };
+  int64_t used = 0;
+  for (int64_t first = 0; first < arrays->camera_count; first += RANGE) {
+    uint8_t seen[RANGE / 8] = {0};
+    for (int64_t pose = 0; pose < arrays->pose_count; pose++) {
+      const int64_t i = arrays->pose_cameras[pose] - first;
+      if (i < 0 || i >= RANGE) continue;
+      used += !(seen[i / 8] >> i % 8 & 1);
+      seen[i / 8] |= (uint8_t)(1 << i % 8);
+    }
+  }
+  return used;
+}
+
 const char *sheaf_problem_omission(const sheaf_problem *problem, sheaf_format format,
                                    size_t index) {
   const sheaf_arrays *arrays = &problem->arrays;
@@ -17,6 +33,7 @@ const char *sheaf_problem_omission(const sheaf_problem *problem, sheaf_format fo
   const bool bal_cameras = bal || format == SHEAF_FORMAT_BUNDLER;
   const bool leaves_colmap = is_colmap(problem->format) && (bal_cameras || ply);
   const bool leaves_bundler = problem->format == SHEAF_FORMAT_BUNDLER && (bal || is_colmap(format));
+  const int64_t used_cameras = count_used_cameras(arrays);
   const struct {
     bool lost;
     const char *what;
@@ -31,9 +48,9 @@ const char *sheaf_problem_omission(const sheaf_problem *problem, sheaf_format fo
       {bal_cameras && !has_only_bal_cameras(arrays),
        "the camera models and principal points: pixels count from the principal point, and each "
        "camera has a focal length and two radial terms"},
-      {bal_cameras && arrays->camera_count < arrays->pose_count,
+      {bal_cameras && used_cameras < arrays->pose_count,
        "the sharing of intrinsics: each image gets its own"},
-      {bal_cameras && arrays->camera_count > arrays->pose_count, "the cameras that no image uses"},
+      {bal_cameras && used_cameras < arrays->camera_count, "the cameras that no image uses"},
       {(ply || is_colmap(format)) && has_unregistered(arrays), "the unregistered cameras"},
   };
   for (size_t i = 0; i < sizeof things / sizeof *things; i++)

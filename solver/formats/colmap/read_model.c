@@ -160,6 +160,7 @@ sheaf_status colmap_read(const char *folder, sheaf_problem **problem, sheaf_erro
   for (int file = 0; file < COLMAP_FILES; file++) buffer_free(&reading.ids[file]);
   buffer_free(&reading.feature_places);
   buffer_free(&reading.tracked);
+  buffer_free(&reading.links);
   return draft_finish(&reading.draft, status,
                       text ? SHEAF_FORMAT_COLMAP_TEXT : SHEAF_FORMAT_COLMAP_BINARY, problem, error);
 }

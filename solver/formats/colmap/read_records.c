@@ -102,32 +102,6 @@ void colmap_read_image(Reading *reading) {
   APPEND(reading->feature_places, place);
 }
 
-static void read_track_element(Reading *reading, int64_t point_id) {
-  Fields *fields = &reading->fields;
-  const Extras *extras = &reading->draft.extras;
-  const int64_t pose = colmap_read_reference(reading, "a track's image id", IMAGES, U32);
-  const int64_t key = field_integer(fields, "a track's 2D point index", U32, 0, INT32_MAX);
-  if (fields->status != SHEAF_OK) return;
-  const ColmapImage *image = ITEMS(extras->images, ColmapImage) + pose;
-  char fault[64];
-  if (key < image->feature_count) {
-    const Feature *feature = ITEMS(extras->features, Feature) + image->first_feature + key;
-    bool *tracked = ITEMS(reading->tracked, bool) + image->first_feature + key;
-    if (feature->point_id == point_id && !*tracked) {
-      *tracked = true;
-      draft_add_observation(&reading->draft, pose, COUNT(extras->point_ids, int64_t), key,
-                            feature->pixel);
-      return;
-    }
-    snprintf(fault, sizeof fault, ", which gives its 3D point as %" PRId64, feature->point_id);
-    if (feature->point_id == point_id) snprintf(fault, sizeof fault, " twice");
-  } else {
-    snprintf(fault, sizeof fault, ", which has only %" PRId64, image->feature_count);
-  }
-  REFUSE(fields, "the track of point %" PRId64 " names 2D point %" PRId64 " of image %" PRId64 "%s",
-         point_id, key, image->id, fault);
-}
-
 void colmap_read_point(Reading *reading) {
   Fields *fields = &reading->fields;
   const int64_t id = colmap_read_new_id(reading, "a point's id");
@@ -139,7 +113,7 @@ void colmap_read_point(Reading *reading) {
   field_skip_number(fields, "a point's error");
   for (int64_t left = fields_begin_list(fields, "a track's length");
        fields_next_item(fields, &left);)
-    read_track_element(reading, id);
+    colmap_read_track_element(reading, id);
   APPEND(reading->draft.points, position);
   APPEND(reading->draft.extras.colours, colour);
   APPEND(reading->draft.extras.point_ids, id);

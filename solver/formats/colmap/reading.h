@@ -18,6 +18,7 @@ typedef struct Reading {
   Buffer ids[COLMAP_FILES]; /* IdEntry, sorted once their file has been read */
   Buffer feature_places;    /* Place, by image */
   Buffer tracked;           /* bool, by feature: whether a track has named it */
+  Buffer links;             /* the features by their point, once a track has needed a search */
 } Reading;
 
 /* Reads the id of a new record of the present file. */
@@ -32,5 +33,7 @@ void colmap_read_image(Reading *reading);
 void colmap_read_point(Reading *reading);
 void colmap_read_rig(Reading *reading);
 void colmap_read_frame(Reading *reading);
+
+void colmap_read_track_element(Reading *reading, int64_t point_id);
 
 const char *sensor_type_name(int64_t type);

@@ -1,0 +1,34 @@
+option(SHEAF_FUZZ "Build the libFuzzer targets, with clang (see scripts/fuzz.sh)" OFF)
+if(NOT SHEAF_FUZZ)
+  return()
+endif()
+
+add_compile_options(-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
+add_link_options(-fsanitize=fuzzer,address,undefined)
+
+# Only the code that the parsers need, and on one thread, so that a run can be repeated.
+set(solver ${PROJECT_SOURCE_DIR}/solver)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${solver}/formats/*.c ${solver}/problem/*.c
+     ${solver}/problem/*.cpp)
+add_library(sheaf_fuzzed STATIC ${sources} ${solver}/model/camera_table.c ${solver}/support/error.c
+            ${solver}/support/number_text.cpp ../formats/samples.c fuzzing.c)
+find_package(ZLIB REQUIRED)
+find_package(BZip2 REQUIRED)
+target_include_directories(sheaf_fuzzed PUBLIC .. ${solver} ${solver}/include)
+target_compile_definitions(sheaf_fuzzed PUBLIC SHEAF_VERSION="${PROJECT_VERSION}")
+target_link_libraries(sheaf_fuzzed PUBLIC ZLIB::ZLIB BZip2::BZip2 m)
+
+add_custom_target(fuzzers)
+function(sheaf_fuzzer name)
+  add_executable(fuzz_${name} ${ARGN})
+  target_link_libraries(fuzz_${name} PRIVATE sheaf_fuzzed)
+  set_target_properties(fuzz_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/fuzz)
+  add_dependencies(fuzzers fuzz_${name})
+endfunction()
+
+sheaf_fuzzer(bal fuzz_file.c)
+sheaf_fuzzer(bundler fuzz_file.c)
+sheaf_fuzzer(colmap_binary fuzz_colmap.c)
+sheaf_fuzzer(colmap_text fuzz_colmap.c)
+target_compile_definitions(fuzz_bundler PRIVATE FUZZ_BUNDLER)
+target_compile_definitions(fuzz_colmap_text PRIVATE FUZZ_TEXT)
