@@ -1,11 +1,11 @@
 #include "cli/commands.h"
+#include "cli/flag_reader.h"
 #include "common/memory.h"
 #include "common/message.h"
 #include "report/escape.h"
 #include "report/gnuplot.h"
 #include "report/sections.h"
 
-#include <getopt.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
@@ -21,7 +21,8 @@ static const char USAGE[] =
 
 typedef struct Request {
   const char *out, *baseline, *title;
-  bool all_formats;
+  TextList folders;
+  bool all_formats, help;
 } Request;
 
 static void write_files(Output *output, const Document *document, const Study *study) {
@@ -102,29 +103,41 @@ static int report_on(char **paths, int path_count, const Request *request) {
   return status;
 }
 
-int command_report(int argc, char **argv) {
-  static const struct option FLAGS[] = {{"out", required_argument, NULL, 'o'},
-                                        {"baseline", required_argument, NULL, 'b'},
-                                        {"title", required_argument, NULL, 't'},
-                                        {"all-formats", no_argument, NULL, 'a'},
-                                        {"all_formats", no_argument, NULL, 'a'},
-                                        {"help", no_argument, NULL, 'h'},
-                                        {0}};
-  Request request = {0};
-  optind = 0;
-  for (int flag; (flag = getopt_long(argc, argv, "h", FLAGS, NULL)) != -1;) switch (flag) {
-    case 'o': request.out = optarg; break;
-    case 'b': request.baseline = optarg; break;
-    case 't': request.title = optarg; break;
-    case 'a': request.all_formats = true; break;
-    case 'h': fputs(USAGE, stdout); return EXIT_DONE;
-    default: fputs(USAGE, stderr); return EXIT_BAD_USAGE;
-    }
-  if (optind == argc || (request.out && !*request.out)) {
-    complain(optind == argc ? "report needs a sweep's folder" : "--out needs a folder");
-    fputs(USAGE, stderr);
-    return EXIT_BAD_USAGE;
+static bool take_word(Request *request, FlagReader *flags, sheaf_error *error) {
+  if (!*flags->name) {
+    text_list_add(&request->folders, flags->word);
+    return true;
   }
-  if (!request.out) request.out = argv[optind];
-  return report_on(argv + optind, argc - optind, &request);
+  if (flag_is(flags, "help")) return flag_switch(flags, &request->help, error);
+  if (flag_is(flags, "all-formats")) return flag_switch(flags, &request->all_formats, error);
+  const char **text = flag_is(flags, "out")        ? &request->out
+                      : flag_is(flags, "baseline") ? &request->baseline
+                      : flag_is(flags, "title")    ? &request->title
+                                                   : NULL;
+  if (!text)
+    return set_error(error, SHEAF_BAD_OPTION, "unknown option '%s'; see 'sheaf report --help'",
+                     flags->name);
+  if (!(*text = flag_value(flags, error))) return false;
+  return **text || set_error(error, SHEAF_BAD_OPTION, "--%s needs a value", flags->name);
+}
+
+int command_report(int argc, char **argv) {
+  (void)argc;
+  Request request = {0};
+  sheaf_error error;
+  int status = EXIT_DONE;
+  for (FlagReader flags = {.words = argv + 1}; status == EXIT_DONE && flag_next(&flags);)
+    if (!take_word(&request, &flags, &error)) status = report_error(&error);
+  if (status == EXIT_DONE && request.help) {
+    fputs(USAGE, stdout);
+  } else if (status == EXIT_DONE && !request.folders.count) {
+    complain("report needs a sweep's folder");
+    fputs(USAGE, stderr);
+    status = EXIT_BAD_USAGE;
+  } else if (status == EXIT_DONE) {
+    if (!request.out) request.out = request.folders.items[0];
+    status = report_on(request.folders.items, (int)request.folders.count, &request);
+  }
+  text_list_free(&request.folders);
+  return status;
 }

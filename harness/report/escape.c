@@ -155,10 +155,15 @@ static void put_gnuplot_string(FILE *stream, const char *text, GnuplotUse use, b
   fputc('"', stream);
 }
 
+size_t gnuplot_width(const char *text) {
+  size_t width = 0;
+  while (*text) width += is_in_common_fonts(take_letter(&text)) ? 1 : sizeof "[U+12345]";
+  return width;
+}
+
 /* In PDF and PNG, gnuplot 5 draws a letter that no font has as a box across the whole plot. */
 void put_gnuplot(FILE *stream, const char *text, GnuplotUse use) {
-  bool rare = false;
-  for (const char *rest = text; *rest;) rare |= !is_in_common_fonts(take_letter(&rest));
+  const bool rare = gnuplot_width(text) > text_width(text);
   if (rare) fputs("''.(format eq 'svg' ? ", stream);
   put_gnuplot_string(stream, text, use, false);
   if (!rare) return;

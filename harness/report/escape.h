@@ -19,3 +19,5 @@ void put_gnuplot(FILE *stream, const char *text, GnuplotUse use);
 
 /* In code points. */
 size_t text_width(const char *text);
+/* The same with room for the letters that put_gnuplot spells out. */
+size_t gnuplot_width(const char *text);

@@ -107,7 +107,7 @@ static void add_scaling_of(const Report *report, const char *name, const char *t
 }
 
 void add_scaling(const Report *report) {
-  add_scaling_of(report, "scaling-time", "Time to 0.1%, without set-up,", "ms", milliseconds);
+  add_scaling_of(report, "scaling-time", "Time to 0.1% (without set-up)", "ms", milliseconds);
   if (*report->machine->hardware.gpu)
     add_scaling_of(report, "scaling-memory", "Peak device memory", "MB", device_megabytes);
   else

@@ -148,7 +148,9 @@ static void read_configuration(Run *run, const json_t *log) {
   run->group = keep_text(run, sample, "group", run->solver);
   run->planned_problem = keep_text(run, sample, "problem", run->problem);
   run->objective.loss = keep_text(run, options, "loss", "trivial");
-  run->objective.constant = keep_text(run, options, "constant", "");
+  const char *constant = keep_text(run, options, "constant", "none");
+  if (strcmp(constant, "none") != 0 && strcmp(constant, "auto") != 0)
+    run->objective.constant = constant;
   if (strcmp(run->objective.loss, "trivial") != 0)
     run->objective.loss_scale = json_number_at(options, "loss_scale", 1);
 }

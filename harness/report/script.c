@@ -9,10 +9,10 @@ const Range EMPTY_RANGE = {INFINITY, 0};
 
 /* Okabe and Ito's colours, which people with any colour vision tell apart. */
 static const char *const STYLES[STYLE_COUNT] = {
-    "'#0072B2' dashtype solid pointtype 7",   "'#D55E00' dashtype (8, 5) pointtype 4",
-    "'#009E73' dashtype (2, 4) pointtype 9",  "'#000000' dashtype (10, 4, 2, 4) pointtype 2",
-    "'#CC79A7' dashtype solid pointtype 12",  "'#E69F00' dashtype (4, 4) pointtype 11",
-    "'#56B4E9' dashtype (14, 5) pointtype 6",
+    "'#0072B2' dashtype solid pointtype 7",  "'#D55E00' dashtype (8, 5) pointtype 4",
+    "'#009E73' dashtype (3, 3) pointtype 9", "'#000000' dashtype (10, 4, 2, 4) pointtype 2",
+    "'#CC79A7' dashtype solid pointtype 12", "'#E69F00' dashtype (14, 4) pointtype 11",
+    "'#56B4E9' dashtype (5, 5) pointtype 6",
 };
 
 void begin_script(FILE *stream, const char *name, const char *title, Canvas canvas) {
@@ -98,8 +98,8 @@ Range set_log_axis(FILE *stream, char axis, Range range) {
   while (round_value(last) < range.high || last <= first) last++;
   const int stride = last - first <= 9 ? 1 : 3 * (1 + (last - first) / 33);
   range = (Range){round_value(first), round_value(last)};
-  fprintf(stream, "set logscale %c\nset %crange [%g:%g]\nset %ctics (", axis, axis, range.low,
-          range.high, axis);
+  fprintf(stream, "set logscale %c\nset %crange [%g:%g]\nset %ctics (", axis, axis,
+          range.low * 0.9999, range.high * 1.0001, axis);
   const char *separator = "";
   for (int i = first; i <= last; i++) {
     if (i % stride) continue;
@@ -126,6 +126,6 @@ const char *fitted_label(Pool *pool, const char *label) {
 }
 
 int label_room(Pool *pool, const char *label, int room_so_far) {
-  const int room = LETTER_WIDTH * (int)text_width(fitted_label(pool, label));
+  const int room = LETTER_WIDTH * (int)gnuplot_width(fitted_label(pool, label));
   return room > room_so_far ? room : room_so_far;
 }
