@@ -3,7 +3,9 @@ project(Sheaf VERSION 0.1.0 DESCRIPTION "Bundle adjustment on the GPU and the CP
 
 option(SHEAF_CUDA "Build the CUDA back end if a toolkit is found" ON)
 option(SHEAF_HARNESS "Build the sheaf program" ${PROJECT_IS_TOP_LEVEL})
+option(SHEAF_CERES "Build sheaf-ceres if Ceres Solver is found" ON)
 option(SHEAF_TESTS "Build the tests if cmocka is found" ${PROJECT_IS_TOP_LEVEL})
+option(SHEAF_INSTALL "Add the rules to install and package" ${PROJECT_IS_TOP_LEVEL})
 option(SHEAF_WERROR "Treat warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)

@@ -1,3 +1,6 @@
+# The libraries that users link are derived from sheaf_core once it is complete.
+cmake_language(DEFER CALL include install.cmake)
+
 find_package(OpenMP REQUIRED COMPONENTS C)
 find_package(ZLIB REQUIRED)
 find_package(BZip2 REQUIRED)
