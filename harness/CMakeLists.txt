@@ -20,3 +20,5 @@ add_executable(sheaf_program cli/main.c)
 target_link_libraries(sheaf_program PRIVATE sheaf_harness)
 set_target_properties(sheaf_program PROPERTIES OUTPUT_NAME sheaf
                                                RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+add_subdirectory(peers/ceres)

@@ -1,0 +1,7 @@
+if(TARGET sheaf_ceres)
+  sheaf_test(ceres_driver driver.c running.c LIBRARIES sheaf_harness)
+  sheaf_test(ceres_traces traces.c running.c LIBRARIES sheaf_harness)
+  foreach(test test_ceres_driver test_ceres_traces)
+    target_compile_definitions(${test} PRIVATE CERES_DRIVER="$<TARGET_FILE:sheaf_ceres>")
+  endforeach()
+endif()
