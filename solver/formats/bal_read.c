@@ -93,7 +93,7 @@ static void count_words(Chunk *chunk) {
     const int64_t stop = start + RUN < length ? start + RUN : length;
     uint8_t words = 0, lines = 0;
     for (int64_t i = start; i < stop; i++) {
-      words = (uint8_t)(words + (is_blank(text[i - 1]) & !is_blank(text[i])));
+      words = (uint8_t)(words + (is_blank(text[i - 1]) > is_blank(text[i])));
       lines = (uint8_t)(lines + (text[i] == '\n'));
     }
     chunk->words += words;
