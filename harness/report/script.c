@@ -16,6 +16,8 @@ static const char *const STYLES[STYLE_COUNT] = {
 };
 
 void begin_script(FILE *stream, const char *name, const char *title, Canvas canvas) {
+  /* Compressing a PNG is the slowest part of a plot, so a tall one is not enlarged. */
+  const double zoom = canvas.height > 800 ? 1 : 1.5;
   fprintf(
       stream,
       "# Run `gnuplot %s.gp` in this folder.\n"
@@ -32,13 +34,13 @@ void begin_script(FILE *stream, const char *name, const char *title, Canvas canv
       "  mark = 0.6\n"
       "}\n"
       "if (format eq 'png') {\n"
-      "  set terminal pngcairo size %d,%d noenhanced font 'Helvetica,9' fontscale 1.5 \\\n"
-      "    linewidth 1.5\n"
-      "  mark = 1.5\n"
+      "  set terminal pngcairo size %.0f,%.0f noenhanced font 'Helvetica,9' fontscale %g \\\n"
+      "    linewidth %g\n"
+      "  mark = %g\n"
       "}\n"
       "set output '%s.'.format\n",
       name, name, canvas.width, canvas.height, canvas.width / 108.0, canvas.height / 108.0,
-      canvas.width * 3 / 2, canvas.height * 3 / 2, name);
+      canvas.width * zoom, canvas.height * zoom, zoom, zoom, zoom, name);
   for (int i = 0; i < STYLE_COUNT; i++)
     fprintf(stream, "set style line %d linecolor rgb %s linewidth 1.6 pointsize mark\n", i + 1,
             STYLES[i]);
