@@ -1,11 +1,15 @@
 #include "cli/commands.h"
 #include "cli/flag_reader.h"
+#include "common/files.h"
 #include "common/memory.h"
 #include "common/message.h"
 #include "common/text.h"
 #include "datasets/input.h"
 
+#include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 #define FORMAT_NAMES "bal, colmap-binary, colmap-text, bundler or ply"
 
@@ -13,9 +17,8 @@ static const char USAGE[] =
     "usage: sheaf datasets convert INPUT OUTPUT [--format FORMAT] [--lossless]\n\n"
     "Writes a problem in another format and says what that format leaves out.\n\n"
     "  --format FORMAT   " FORMAT_NAMES ". Without it OUTPUT\n"
-    "                    decides: .txt or .bal is BAL, .out Bundler, .ply PLY, a folder or a\n"
-    "                    final / COLMAP, and anything else keeps the input's format.\n"
-    "                    A further .gz or .bz2 compresses a file.\n"
+    "                    decides: .txt or .bal is BAL, .out Bundler, .ply PLY, and a folder or\n"
+    "                    a new name with no ending COLMAP. A further .gz or .bz2 compresses.\n"
     "  --lossless        write nothing if anything would be lost\n";
 
 static const struct {
@@ -57,11 +60,19 @@ static bool take_word(FlagReader *flags, Conversion *conversion, sheaf_error *er
                    "unknown option '%s'; convert takes --format and --lossless", flags->word);
 }
 
+/* Of the formats, only a model's folder goes without an ending. */
+static sheaf_format format_for(const sheaf_problem *problem, const char *output) {
+  const bool new_folder = !path_exists(output) && !strchr(basename(output), '.');
+  char *path = text_format("%s%s", output, new_folder ? "/" : "");
+  const sheaf_format format = sheaf_problem_output_format(problem, path);
+  free(path);
+  return format;
+}
+
 static int convert(const sheaf_problem *problem, const Conversion *conversion) {
   const char *output = conversion->output;
-  const sheaf_format format = conversion->format == SHEAF_FORMAT_AUTO
-                                  ? sheaf_problem_output_format(problem, output)
-                                  : conversion->format;
+  const sheaf_format format =
+      conversion->format == SHEAF_FORMAT_AUTO ? format_for(problem, output) : conversion->format;
   sheaf_error error;
   if (sheaf_problem_check_write(problem, output, format, &error)) return report_error(&error);
   size_t omissions = 0;
@@ -86,6 +97,7 @@ int command_convert(int argc, char **argv) {
     fputs(USAGE, conversion.help ? stdout : stderr);
     return conversion.help ? EXIT_DONE : EXIT_BAD_USAGE;
   }
+  signal(SIGXFSZ, SIG_IGN); /* a quota is then an error with a message */
   Input input;
   if (!input_load(&input, conversion.input, NULL, false, &error)) return report_error(&error);
   const int status = convert(input.problem, &conversion);

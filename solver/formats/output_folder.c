@@ -2,8 +2,8 @@
  * that folder becomes it. Otherwise a stand-in, made of hard links to the new files and to all else
  * in the output, takes the output's name in one exchange, and gives it back once the files have
  * been moved in. So the user's folder and their other files keep their identity, and are never
- * deleted. Where no exchange is possible (a mount point, NFS), the files move in without a
- * stand-in. */
+ * deleted. Where no exchange is possible (a mount point, NFS, a vast tree), the files move in
+ * without a stand-in. */
 #include "formats/output_folder.h"
 
 #include "formats/output_file.h"
@@ -19,7 +19,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MAX_DEPTH = 32, OPEN_FOLDER = O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC };
+enum {
+  MAX_DEPTH = 32,
+  MAX_ENTRIES = 100000,
+  OPEN_FOLDER = O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC
+};
 
 typedef struct Job {
   const char *path; /* as the caller named it */
@@ -28,6 +32,7 @@ typedef struct Job {
   bool exists;
   char target[PATH_MAX], staging[PATH_MAX], stand_in[PATH_MAX];
   int target_folder, staging_folder;
+  int entries_linked;
 } Job;
 
 static sheaf_status find_target(Job *job, sheaf_error *error) {
@@ -71,7 +76,7 @@ static const char *next_entry(DIR *listing, struct stat *file) {
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): no deeper than MAX_DEPTH */
-static bool link_tree(const Job *job, int from, const char *name, int to, const char *copy_name,
+static bool link_tree(Job *job, int from, const char *name, int to, const char *copy_name,
                       int depth) {
   DIR *listing = depth < MAX_DEPTH ? open_listing(from, name) : NULL;
   if (!listing) return false;
@@ -82,9 +87,11 @@ static bool link_tree(const Job *job, int from, const char *name, int to, const 
   linked = copy >= 0;
   for (const char *entry; linked && (entry = next_entry(listing, &file));) {
     if (depth == 0 && is_replaced(job, entry)) continue;
+    if (++job->entries_linked > MAX_ENTRIES) break;
     linked = S_ISDIR(file.st_mode) ? link_tree(job, dirfd(listing), entry, copy, entry, depth + 1)
                                    : linkat(dirfd(listing), entry, copy, entry, 0) == 0;
   }
+  linked = linked && job->entries_linked <= MAX_ENTRIES;
   for (int i = 0; linked && depth == 0 && i < job->count; i++)
     if (job->files[i].records)
       linked = linkat(job->staging_folder, job->files[i].name, copy, job->files[i].name, 0) == 0;
@@ -155,14 +162,18 @@ static sheaf_status stage_and_publish(Job *job, sheaf_error *error) {
   return SHEAF_OK;
 }
 
+/* Staging begins inside an existing output, which puts it on the right file system. It moves out
+ * where it can, so that a kill leaves nothing in the user's folder. */
 static bool make_staging(Job *job) {
-  char inside[PATH_MAX];
-  if (job->exists) {
-    job->target_folder = open(job->target, OPEN_FOLDER);
-    if (job->target_folder < 0 || !pathname_join(inside, job->target, "model")) return false;
-  }
-  return pathname_temporary(job->staging, job->exists ? inside : job->target) &&
-         mkdir(job->staging, ACCESSPERMS) == 0;
+  char name[PATH_MAX], inside[PATH_MAX];
+  if (!pathname_temporary(job->staging, job->target)) return false;
+  if (!job->exists) return mkdir(job->staging, ACCESSPERMS) == 0;
+  job->target_folder = open(job->target, OPEN_FOLDER);
+  if (job->target_folder < 0 || !pathname_join(name, job->target, "model") ||
+      !pathname_temporary(inside, name) || mkdir(inside, ACCESSPERMS) != 0)
+    return false;
+  if (rename(inside, job->staging) != 0) memcpy(job->staging, inside, sizeof inside);
+  return true;
 }
 
 sheaf_status folder_replace(const char *path, const FolderFile *files, int count,

@@ -6,6 +6,7 @@
 #include "formats/words.h"
 #include "support/error.h"
 
+#include <stdio.h>
 #include <string.h>
 
 static bool is_model_file(const char *path, char folder[PATH_MAX]) {
@@ -22,7 +23,14 @@ static sheaf_status read_text(Window *window, sheaf_problem **problem) {
   if (window_begins_with(window, BUNDLER_MARK)) return bundler_read(window, problem);
   if (window_begins_with(window, "ply"))
     return window_fail(window, "a PLY file has no observations, so there is no problem to read");
-  return bal_read(window, problem);
+  const sheaf_status status = bal_read(window, problem);
+  sheaf_error *error = window->error;
+  if (status == SHEAF_BAD_INPUT && error && pathname_ends_with(window->path, ".out")) {
+    const size_t length = strlen(error->message);
+    snprintf(error->message + length, sizeof error->message - length,
+             "; it was read as BAL, because it does not begin with '" BUNDLER_MARK " v0.3'");
+  }
+  return status;
 }
 
 static sheaf_status read_file(const char *path, sheaf_problem **problem, sheaf_error *error) {

@@ -35,6 +35,7 @@ static void damage_is_named_with_its_line(void **state) {
   (void)state;
   static const char *const FAULTS[][3] = {
       {"v0.3", "v0.4", "line 1: expected Bundler's version v0.3, but found 'v0.4'"},
+      {"# Bundle file v0.3\n", "", "it does not begin with '# Bundle file v0.3'"},
       {"3 2\n", "3 3\n", "expected a point's position, but the file ends"},
       {"3 2\n", "3 1\n", "line 21: more follows the last point"},
       {"0 0 1\n", "0 0 -1\n", "line 6: the matrix of camera 0 is not a rotation"},

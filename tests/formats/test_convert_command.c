@@ -21,6 +21,8 @@ static void takes_a_format_and_writes_to_standard_output(void **state) {
   assert_exit(run_sheaf("datasets", "convert", input, model, "--format=COLMAP_text", "--lossless"),
               0);
   assert_contains(model_text(model, 0), "RADIAL");
+  assert_contains(run_sheaf("datasets", "convert", input, scratch_path("new")).err,
+                  "binary COLMAP");
   assert_string_equal(run_sheaf("datasets", "convert", input, "/dev/stdout").out, SAMPLE_BAL);
 }
 
