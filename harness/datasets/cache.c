@@ -106,9 +106,15 @@ static Sha256 header_checksum(const CacheHeader *header) {
   return sha256_of_bytes(header, offsetof(CacheHeader, checksum));
 }
 
+/* Small enough that lay_out cannot overflow. */
+static bool has_sane_counts(const CacheHeader *header) {
+  const uint64_t all = header->poses | header->cameras | header->points | header->observations;
+  return all <= INT32_MAX && (uint64_t)header->intrinsics_stride <= INT16_MAX;
+}
+
 static bool read_header(int file, CacheHeader *header) {
   return pread(file, header, sizeof *header, 0) == sizeof *header &&
-         !memcmp(header->magic, MAGIC, sizeof MAGIC) &&
+         !memcmp(header->magic, MAGIC, sizeof MAGIC) && has_sane_counts(header) &&
          !memcmp(header_checksum(header).hex, header->checksum.hex, sizeof header->checksum.hex);
 }
 
