@@ -9,7 +9,7 @@
 Pair *pair_folders(Pool *pool, const Folder *base, const Folder *new, size_t *count) {
   const Folder *const folders[SIDE_COUNT] = {base, new};
   json_t *indices = json_object();
-  Pair *pairs = NULL;
+  Pair *pairs = pool_allocate(pool, base->run_count + new->run_count, sizeof *pairs);
   *count = 0;
   for (int s = 0; s < SIDE_COUNT; s++)
     for (const Run *run = folders[s]->runs; run < folders[s]->runs + folders[s]->run_count; run++) {
@@ -17,7 +17,7 @@ Pair *pair_folders(Pool *pool, const Folder *base, const Folder *new, size_t *co
           text_format("%zu:%s%s", strlen(run->planned_problem), run->planned_problem, run->label);
       if (!json_object_get(indices, key)) {
         json_object_set_new(indices, key, json_integer((json_int_t)*count));
-        *POOL_APPEND(pool, pairs, *count) = (Pair){run->planned_problem, .label = run->label};
+        pairs[(*count)++] = (Pair){run->planned_problem, .label = run->label};
       }
       Side *side = &pairs[json_integer_value(json_object_get(indices, key))].sides[s];
       free(key);

@@ -22,7 +22,7 @@ typedef struct Grid {
 static Entry grid_entry(const Report *report, const Grid *grid, size_t p, size_t c,
                         bool by_problem) {
   const Machine *machine = report->machine;
-  const bool mean = p > machine->problem_count;
+  const bool mean = grid->mean && p > machine->problem_count;
   if (!p && !c) return (Entry){.text = by_problem ? "Problem" : "Configuration"};
   if (!p) return (Entry){.text = machine->configurations[c - 1].name};
   if (!c) return (Entry){.text = mean ? "Geometric mean" : machine->problems[p - 1]->name};

@@ -2,7 +2,7 @@
 #include "report/escape.h"
 
 /* What fits a page, in lines and in letters. */
-enum { PAGE_LINES = 48, PAGE_WIDTH = 112, WIDEST_COLUMN = 42 };
+enum { PAGE_LINES = 48, PAGE_WIDTH = 122, WIDEST_COLUMN = 42 };
 
 static size_t natural_width(const Table *table, size_t column) {
   size_t widest = 0;

@@ -38,15 +38,18 @@ double rank_test(SortedSample a, SortedSample b, double shift) {
   return erfc((pairs / 2 - a_wins - 0.5) / sqrt(2 * variance)) / 2;
 }
 
-/* The regularised incomplete beta function, by the series of DLMF 8.17.8. */
-static double incomplete_beta(double x, double a, double b) {
-  if (x > (a + 1) / (a + b + 2)) return 1 - incomplete_beta(1 - x, b, a);
+/* The regularised incomplete beta function as a hypergeometric series, quick for small x. */
+static double beta_series(double x, double a, double b) {
   double sum = 0, term = 1;
   for (int k = 0; term > 1e-17 * sum; k++) {
     sum += term;
     term *= x * (a + b + k) / (a + 1 + k);
   }
   return sum / a * exp(a * log(x) + b * log1p(-x) + lgamma(a + b) - lgamma(a) - lgamma(b));
+}
+
+static double incomplete_beta(double x, double a, double b) {
+  return x > (a + 1) / (a + b + 2) ? 1 - beta_series(1 - x, b, a) : beta_series(x, a, b);
 }
 
 typedef struct Mean {
