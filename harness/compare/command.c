@@ -20,7 +20,8 @@ static const char USAGE[] =
     "  --setup-threshold PERCENT  the same for set-up and solve together (25)\n"
     "  --cost-tolerance PERCENT   how far the final cost may rise (0.0001)\n"
     "  --count-tolerance PERCENT  how far iterations and device memory may rise (0)\n"
-    "  --max-repeats N            the most samples of a cell under each build (96)\n";
+    "  --max-repeats N            the most samples of a cell under each build (96)\n"
+    "  --problems LIST            instead of the plan's\n";
 
 enum { FIRST_SAMPLES = 6, MOST_SAMPLES = 96, TRIALS = 2000, LARGEST_COUNT = 100000 };
 
@@ -34,7 +35,7 @@ typedef struct Request {
 
 static bool take_text(FlagReader *flags, const char **text, sheaf_error *error) {
   if (!(*text = flag_value(flags, error))) return false;
-  return **text || set_error(error, SHEAF_BAD_OPTION, "--%s needs a path", flags->name);
+  return **text || set_error(error, SHEAF_BAD_OPTION, "--%s needs a value", flags->name);
 }
 
 static bool take_percent(FlagReader *flags, double least, double *share, sheaf_error *error) {
@@ -65,6 +66,7 @@ static bool take_word(Request *request, FlagReader *flags, sheaf_error *error) {
     return flag_operand(flags, "NEW_DIR", &request->folders[request->folders[BASE] != NULL], error);
   if (flag_is(flags, "help")) return flag_switch(flags, &request->help, error);
   if (flag_is(flags, "plan")) return take_text(flags, &request->duel.plan, error);
+  if (flag_is(flags, "problems")) return take_text(flags, &request->duel.problems, error);
   if (flag_is(flags, "base")) return take_text(flags, &request->duel.programs[BASE], error);
   if (flag_is(flags, "new")) return take_text(flags, &request->duel.programs[NEW], error);
   if (flag_is(flags, "out")) return take_text(flags, &request->duel.out, error);
@@ -154,7 +156,7 @@ int command_compare(int argc, char **argv) {
     request.gate.first_samples = request.gate.most_samples;
   const Duel *duel = &request.duel;
   const int duel_parts = !!duel->plan + !!duel->programs[BASE] + !!duel->programs[NEW];
-  const int modes = (duel_parts > 0) + !!request.folders[BASE] + !!request.recorded;
+  const int modes = (duel_parts || duel->problems) + !!request.folders[BASE] + !!request.recorded;
   if (modes == 1 && request.folders[NEW]) return compare_sweeps(&request);
   if (modes == 1 && duel_parts == 3 && duel->out) return compare_builds(&request);
   if (modes == 1 && request.recorded) return calibrate_gate(&request);

@@ -5,7 +5,8 @@
 
 typedef struct Duel {
   const char *plan, *programs[SIDE_COUNT];
-  const char *out; /* gets base/ and new/ */
+  const char *problems; /* unless NULL, a list that replaces the plan's */
+  const char *out;      /* gets base/ and new/ */
 } Duel;
 
 /* Runs the gate, whose cell count and first samples it takes from the plan. The pairs live as long

@@ -38,6 +38,12 @@ void *pool_make_room(Pool *pool, void *items, size_t count, size_t size) {
   return larger;
 }
 
+void pool_adopt(Pool *pool, Pool *other) {
+  for (size_t i = 0; i < other->count; i++) pool_keep(pool, other->blocks[i]);
+  other->count = 0;
+  pool_free(other);
+}
+
 void pool_free(Pool *pool) {
   for (size_t i = 0; i < pool->count; i++) free(pool->blocks[i]);
   free(pool->blocks);

@@ -14,6 +14,8 @@ void *pool_keep(Pool *pool, void *block);
 __attribute__((returns_nonnull)) void *pool_allocate(Pool *pool, size_t count, size_t size);
 __attribute__((format(printf, 2, 3), returns_nonnull)) char *pool_text(Pool *pool,
                                                                        const char *format, ...);
+/* Takes over all of another pool, which is then empty. */
+void pool_adopt(Pool *pool, Pool *other);
 void pool_free(Pool *pool);
 
 /* Adds a zeroed item to an array that starts as NULL, and gives its address. The array may move. */

@@ -231,19 +231,24 @@ Run run_missing(const char *problem, const char *label) {
 
 bool run_is_missing(const Run *run) { return !*run->path; }
 
-bool run_load(const char *path, Run *run, sheaf_error *error) {
+bool run_read(const char *path, const json_t *log, Run *run, sheaf_error *error) {
   *run = run_missing("", "");
   run->path = pool_keep(&run->pool, text_copy(path));
-  json_t *log = load_versioned_json(path, error);
-  if (!log) return false;
   Reader reader = {.run = run, .error = error};
   read_status(&reader, log);
   read_problem(&reader, json_object_get(log, "problem"));
   read_configuration(run, log);
   read_environment(run, json_object_get(log, "environment"));
   if (run->usable) read_result(&reader, log);
-  json_decref(log);
   return !reader.damaged;
+}
+
+bool run_load(const char *path, Run *run, sheaf_error *error) {
+  *run = run_missing("", "");
+  json_t *log = load_versioned_json(path, error);
+  const bool sound = log && run_read(path, log, run, error);
+  json_decref(log);
+  return sound;
 }
 
 double run_linear_iterations(const Run *run, size_t steps) {

@@ -51,6 +51,8 @@ bool run_is_missing(const Run *run);
 
 /* Free run->pool afterwards, whatever the outcome. */
 bool run_load(const char *path, Run *run, sheaf_error *error);
+/* The same for a log in memory, which messages call `path`. */
+bool run_read(const char *path, const json_t *log, Run *run, sheaf_error *error);
 
 /* A JSON object of the format that this release reads, or NULL. */
 json_t *load_versioned_json(const char *path, sheaf_error *error);

@@ -34,6 +34,7 @@ static const struct {
 /* What the card does not report is NaN. */
 struct GpuMonitor {
   void *library, *device;
+  unsigned own_processes;
   double sm_mhz, memory_mhz, temperature; /* at the last sample */
   double first_joules, last_joules;
   double other_processes;              /* the most at any sample */
@@ -66,12 +67,19 @@ char *gpu_driver_version(void) {
 }
 
 GpuMonitor *gpu_monitor_open(const char *pci_bus_id) {
-  GpuMonitor monitor = {.library = start_nvml(), .first_joules = NAN, .other_processes = NAN};
+  GpuMonitor monitor = {
+      .library = start_nvml(), .own_processes = 1, .first_joules = NAN, .other_processes = NAN};
   if (!monitor.library) return NULL;
   NvmlFindDevice *find = NVML(monitor.library, NvmlFindDevice, "nvmlDeviceGetHandleByPciBusId_v2");
   if (find && find(pci_bus_id, &monitor.device) == 0) return must_copy(&monitor, 1, sizeof monitor);
   stop_nvml(monitor.library);
   return NULL;
+}
+
+GpuMonitor *gpu_monitor_watch(const char *pci_bus_id) {
+  GpuMonitor *monitor = gpu_monitor_open(pci_bus_id);
+  if (monitor) monitor->own_processes = 0;
+  return monitor;
 }
 
 void gpu_monitor_close(GpuMonitor *monitor) {
@@ -99,8 +107,9 @@ static double count_other_processes(const GpuMonitor *monitor) {
   unsigned count = MOST_PROCESSES;
   NvmlListProcesses *list =
       NVML(monitor->library, NvmlListProcesses, "nvmlDeviceGetComputeRunningProcesses_v3");
-  if (!list || list(monitor->device, &count, processes) != 0 || count == 0) return NAN;
-  return count - 1;
+  if (!list || list(monitor->device, &count, processes) != 0 || count < monitor->own_processes)
+    return NAN;
+  return count - monitor->own_processes;
 }
 
 void gpu_monitor_sample(GpuMonitor *monitor) {

@@ -8,6 +8,8 @@ typedef struct GpuMonitor GpuMonitor;
 
 /* For a card on which this process has a context. NULL without NVML; the others accept that. */
 GpuMonitor *gpu_monitor_open(const char *pci_bus_id);
+/* For a card that another process is about to use. */
+GpuMonitor *gpu_monitor_watch(const char *pci_bus_id);
 void gpu_monitor_close(GpuMonitor *monitor);
 
 /* Call this before the work and after it. */

@@ -1,0 +1,15 @@
+# The plans of results/plans are part of the program, which so finds them by name anywhere.
+file(GLOB plans CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/results/plans/*.ini)
+set(plan_texts "")
+set(plan_rows "")
+foreach(plan IN LISTS plans)
+  get_filename_component(plan_name ${plan} NAME_WE)
+  string(MAKE_C_IDENTIFIER "PLAN_${plan_name}" symbol)
+  sheaf_embed(${symbol} ${plan})
+  string(APPEND plan_texts "extern const char ${symbol}[];\n")
+  string(APPEND plan_rows "{\"${plan_name}\", ${symbol}}, ")
+endforeach()
+set(plan_table ${CMAKE_CURRENT_BINARY_DIR}/embedded/shipped_plans.c)
+file(CONFIGURE OUTPUT ${plan_table} @ONLY CONTENT
+     "#include \"sweep/plan.h\"\n@plan_texts@const ShippedPlan SHIPPED_PLANS[] = {@plan_rows@{0}};\n")
+target_sources(sheaf_harness PRIVATE ${plan_table})
