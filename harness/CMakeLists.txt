@@ -22,3 +22,6 @@ set_target_properties(sheaf_program PROPERTIES OUTPUT_NAME sheaf
                                                RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 add_subdirectory(peers/ceres)
+if(SHEAF_INSTALL)
+  add_subdirectory(packaging)
+endif()
