@@ -101,15 +101,19 @@ static void print_resources(const RunFacts *run) {
   putchar('\n');
 }
 
-void print_solve_summary(const RunFacts *run) {
-  const sheaf_summary *summary = run->summary;
-  putchar('\n');
+void print_configuration(const RunFacts *run) {
   print_problem(&run->input);
   sheaf_device_info info;
   if (run->device != NO_DEVICE && sheaf_device_describe(run->device, &info, NULL) == SHEAF_OK)
     printf("%-*s%s\n", LABEL_WIDTH, "Device", info.name);
   print_options("Options given", run->options, true);
-  print_options("Options used", summary->options, false);
+  print_options("Options used", run->summary->options, false);
+}
+
+void print_solve_summary(const RunFacts *run) {
+  const sheaf_summary *summary = run->summary;
+  putchar('\n');
+  print_configuration(run);
   print_quality(run);
   print_resources(run);
   print_label("Stopped");

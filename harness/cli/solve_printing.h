@@ -18,5 +18,6 @@ void iteration_table_flush(IterationTable *table);
 
 /* The name, the sizes and the preparation, a line each. */
 void print_problem(const Input *input);
-/* For a run that has a summary. */
+/* For a run that has a summary. The first prints the problem, the device and the options. */
+void print_configuration(const RunFacts *run);
 void print_solve_summary(const RunFacts *run);

@@ -3,7 +3,9 @@
 #include "common/memory.h"
 #include "common/message.h"
 #include "common/suggestion.h"
-#include "common/text.h"
+
+#include <stdlib.h>
+#include <string.h>
 
 SolveRequest solve_request_new(void) {
   SolveRequest request = {0};
@@ -29,6 +31,8 @@ static bool refuse_unknown(SolveRequest *request, const char *name, sheaf_error 
     suggestion_offer(&suggestion, sheaf_option_at(i)->name);
   const char *nearest_in_library = suggestion.nearest;
   for (size_t i = 0; i < COUNT_OF(OWN_FLAGS); i++) suggestion_offer(&suggestion, OWN_FLAGS[i]);
+  for (const char *const *flag = request->other_flags; flag && *flag; flag++)
+    suggestion_offer(&suggestion, *flag);
   for (size_t i = 0; preparation_option_at(i); i++)
     suggestion_offer(&suggestion, preparation_option_at(i)->name);
   if (suggestion.nearest == nearest_in_library)
@@ -62,4 +66,33 @@ bool solve_request_read(SolveRequest *request, char **words, sheaf_error *error)
   for (FlagReader flags = {.words = words}; flag_next(&flags);)
     if (!solve_request_take(request, &flags, error)) return false;
   return true;
+}
+
+void add_preparation_flags(const char *text, TextList *words) {
+  while (*text) {
+    const size_t length = strcspn(text, ",");
+    text_list_format(words, "--%.*s", (int)length, text);
+    text += length + (text[length] == ',');
+  }
+}
+
+void solve_request_words(const SolveRequest *request, TextList *words) {
+  const sheaf_option_info *option;
+  for (size_t i = 0; (option = sheaf_option_at(i)); i++)
+    if (sheaf_options_given(request->options, option->name))
+      text_list_format(words, "--%s=%s", option->name,
+                       sheaf_options_get(request->options, option->name));
+  char *preparation = preparation_text(&request->preparation);
+  add_preparation_flags(preparation, words);
+  free(preparation);
+  if (request->log_path) text_list_format(words, "--log=%s", request->log_path);
+  if (request->output_path) text_list_format(words, "--output=%s", request->output_path);
+  text_list_format(words, "%s%s", *request->input == '-' ? "./" : "", request->input);
+}
+
+void add_missing_options(sheaf_options *options, const sheaf_options *from) {
+  const sheaf_option_info *option;
+  for (size_t i = 0; (option = sheaf_option_at(i)); i++)
+    if (sheaf_options_given(from, option->name) && !sheaf_options_given(options, option->name))
+      sheaf_options_set(options, option->name, sheaf_options_get(from, option->name), NULL);
 }

@@ -68,7 +68,7 @@ static void load_beside_device_start(SolveRun *run) {
   DeviceStart start = {.request = request, .facts = facts};
   const SideTask starting = side_task_start(start_device, &start);
   const bool loaded = input_load(&facts->input, request->input, &request->preparation,
-                                 request->log_path != NULL, &facts->error);
+                                 request->log_path || request->identify, &facts->error);
   side_task_finish(starting);
   if (!loaded) {
     facts->input.name = text_copy(request->input);
