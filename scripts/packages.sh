@@ -20,7 +20,7 @@ for group in "$@"; do
   plots) wanted+=(gnuplot-nox) ;;
   test) wanted+=(bzip2 file git libbenchmark-dev libceres-dev libcmocka-dev) ;;
   ci)
-    wanted+=(ccache clang clang-format clang-tidy colmap libclang-rt-dev libomp-dev
+    wanted+=(clang clang-format clang-tidy colmap jq libclang-rt-dev libomp-dev
       libopenmpi-dev munge openmpi-bin shellcheck slurm-wlm)
     ;;
   *)
@@ -38,7 +38,7 @@ fi
 # A package is also present if the user has its tool from elsewhere, or another flavour of it.
 present() {
   case $1 in
-  cmake | git | ccache) command -v "$1" >/dev/null ;;
+  cmake | git | jq) command -v "$1" >/dev/null ;;
   ninja-build) command -v ninja >/dev/null ;;
   pkg-config) command -v pkg-config >/dev/null ;;
   gnuplot-nox) command -v gnuplot >/dev/null ;;
