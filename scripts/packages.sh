@@ -21,7 +21,7 @@ for group in "$@"; do
   test) wanted+=(bzip2 file git libbenchmark-dev libceres-dev libcmocka-dev) ;;
   ci)
     wanted+=(clang clang-format clang-tidy colmap jq libclang-rt-dev libomp-dev
-      libopenmpi-dev munge openmpi-bin shellcheck slurm-wlm)
+      libopenmpi-dev iproute2 munge openmpi-bin shellcheck slurm-wlm)
     ;;
   *)
     echo "packages.sh: no group '$group'; the groups are build, plots, test and ci" >&2

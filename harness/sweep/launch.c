@@ -42,12 +42,23 @@ bool problem_changed(const PlanProblem *problem, sheaf_error *error) {
                    problem->name);
 }
 
+/* A logged path starts from the working folder where it can, so that the command also serves in
+ * another checkout. */
+static const char *logged_path(const char *path) {
+  char *here = realpath(".", NULL);
+  const size_t length = here ? strlen(here) : 0;
+  const bool within = here && text_starts_with(path, here) && path[length] == '/' &&
+                      !strchr("-/", path[length + 1]);
+  free(here);
+  return within ? path + length + 1 : path;
+}
+
 static TextList solve_command(const Launch *launch, const AdapterFiles *files, double target) {
   const PlanConfiguration *configuration = launch->configuration;
   TextList words = {0};
   text_list_add(&words, launch->program->name);
   text_list_add(&words, "solve");
-  text_list_add(&words, launch->problem->input);
+  text_list_add(&words, files ? launch->problem->input : logged_path(launch->problem->input));
   add_solver_flags(configuration, target, &words);
   const sheaf_option_info *option;
   for (size_t i = 0; (option = preparation_option_at(i)); i++) {
