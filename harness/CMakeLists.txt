@@ -6,6 +6,7 @@ list(FILTER sources EXCLUDE REGEX "/cli/main\\.c$")
 
 # The harness sees the library's public header only.
 add_library(sheaf_harness STATIC ${sources})
+set_target_properties(sheaf_harness PROPERTIES C_VISIBILITY_PRESET hidden)
 target_include_directories(sheaf_harness PUBLIC . ../solver/include)
 target_link_libraries(sheaf_harness PUBLIC $<LINK_ONLY:sheaf_core> PkgConfig::HARNESS_LIBRARIES
                                            OpenMP::OpenMP_C m)

@@ -48,18 +48,18 @@ static json_t *models_record(const sheaf_arrays *arrays) {
 static json_t *describe(const Input *input) {
   const sheaf_arrays *arrays = sheaf_problem_arrays(input->problem);
   const Survey survey = survey_problem(arrays);
-  const PixelErrors errors = plain_pixel_errors(arrays);
+  PixelErrors errors;
+  const double cost = plain_cost_and_errors(arrays, (PlainLoss){0}, &errors);
   double best = NAN;
   best_known_cost(
       &(CostKey){.content_sha256 = input->content_sha256.hex, .preparation = input->preparation},
       &best);
   json_t *record = input_record(input);
   json_object_update_new(
-      record, json_pack("{so so so so so so so so}", "cost",
-                        json_of_number(plain_cost(arrays, (PlainLoss){0})), "best_known_cost",
-                        json_of_number(best), "rms_error", json_of_number(errors.rms),
-                        "median_error", json_of_number(errors.median), "nearest_depth",
-                        json_of_number(survey.nearest_depth), "camera_models",
+      record, json_pack("{so so so so so so so so}", "cost", json_of_number(cost),
+                        "best_known_cost", json_of_number(best), "rms_error",
+                        json_of_number(errors.rms), "median_error", json_of_number(errors.median),
+                        "nearest_depth", json_of_number(survey.nearest_depth), "camera_models",
                         models_record(arrays), "track_lengths", tracks_record(&survey, arrays),
                         "oddities", oddities_record(&survey)));
   return record;

@@ -61,6 +61,10 @@ static void *start_device(void *argument) {
   return NULL;
 }
 
+static bool shows_errors(const SolveRequest *request) {
+  return !request->quiet || request->log_path;
+}
+
 /* A CUDA context takes about as long to start as a large problem takes to read. */
 static void load_beside_device_start(SolveRun *run) {
   const SolveRequest *request = run->request;
@@ -69,6 +73,9 @@ static void load_beside_device_start(SolveRun *run) {
   const SideTask starting = side_task_start(start_device, &start);
   const bool loaded = input_load(&facts->input, request->input, &request->preparation,
                                  request->log_path || request->identify, &facts->error);
+  if (loaded && shows_errors(request))
+    plain_cost_and_errors(sheaf_problem_arrays(facts->input.problem), (PlainLoss){0},
+                          &facts->errors_before);
   side_task_finish(starting);
   if (!loaded) {
     facts->input.name = text_copy(request->input);
@@ -110,11 +117,13 @@ static void set_up_and_solve(SolveRun *run) {
     facts->summary = sheaf_solver_summary(run->solver);
 }
 
-static void verify_cost(RunFacts *facts) {
+static void verify_cost(RunFacts *facts, bool with_errors) {
+  const sheaf_arrays *arrays = sheaf_problem_arrays(facts->input.problem);
   const sheaf_options *options = facts->summary->options;
   PlainLoss loss = {0};
   plain_loss_named(sheaf_options_get(options, "loss"), number_option(options, "loss_scale"), &loss);
-  facts->verified_cost = plain_cost(sheaf_problem_arrays(facts->input.problem), loss);
+  facts->verified_cost = with_errors ? plain_cost_and_errors(arrays, loss, &facts->errors_after)
+                                     : plain_cost(arrays, loss);
   if (costs_mismatch(facts->summary->final_cost, facts->verified_cost))
     complain("warning: the solver's final cost is %.9e, but its parameters give %.9e",
              facts->summary->final_cost, facts->verified_cost);
@@ -123,10 +132,6 @@ static void verify_cost(RunFacts *facts) {
 void solve_run_minimize(SolveRun *run) {
   RunFacts *facts = &run->facts;
   if (facts->error.status != SHEAF_OK) return;
-  const bool describes = !run->request->quiet || run->request->log_path;
-  const sheaf_arrays *arrays = sheaf_problem_arrays(facts->input.problem);
-  if (describes) facts->errors_before = plain_pixel_errors(arrays);
-
   catch_interruptions();
   gpu_monitor_sample(facts->monitor);
   set_up_and_solve(run);
@@ -138,8 +143,7 @@ void solve_run_minimize(SolveRun *run) {
 
   if (!strcmp(sheaf_options_get(facts->summary->options, "backend"), "cpu"))
     facts->device = NO_DEVICE;
-  verify_cost(facts);
-  if (describes) facts->errors_after = plain_pixel_errors(arrays);
+  verify_cost(facts, shows_errors(run->request));
   if (!run->request->quiet) print_solve_summary(facts);
 }
 

@@ -5,6 +5,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 static _Noreturn void run_out_of_memory(size_t count, size_t size) {
   complain("out of memory: %.0f more bytes were needed", (double)count * (double)size);
@@ -17,9 +18,16 @@ void *must_have(void *memory) {
   exit(EXIT_FAILED);
 }
 
+/* Filling a large array is bound by page faults, which threads hardly share out. */
+static void ask_for_huge_pages(char *memory, size_t bytes) {
+  const size_t huge_page = 2 << 20, skipped = -(uintptr_t)memory % huge_page;
+  if (bytes >= 4 * huge_page) (void)madvise(memory + skipped, bytes - skipped, MADV_HUGEPAGE);
+}
+
 void *must_allocate(size_t count, size_t size) {
   void *memory = calloc(count ? count : 1, size);
   if (!memory) run_out_of_memory(count, size);
+  ask_for_huge_pages(memory, count * size);
   return memory;
 }
 

@@ -26,3 +26,6 @@ typedef struct PlainSighting {
 
 PlainSighting plain_sighting(const sheaf_arrays *arrays, const PlainPose *poses,
                              int64_t observation);
+/* The squared residuals of `count` observations from `first` on. */
+void plain_squares(const sheaf_arrays *arrays, const PlainPose *poses, int64_t first, int64_t count,
+                   double *squares);

@@ -29,43 +29,63 @@ static double loss_of(PlainLoss loss, double s) {
   }
 }
 
-/* Keeps each squared residual in `squares`, unless that is NULL. */
-static double sum_losses(const sheaf_arrays *arrays, PlainLoss loss, double *squares) {
+typedef struct Sums {
+  double losses, squares;
+} Sums;
+
+/* Keeps each squared residual in `kept`, unless that is NULL. */
+static Sums sum_residuals(const sheaf_arrays *arrays, PlainLoss loss, double *kept) {
   enum { BLOCK = 4096, PARALLEL_BLOCKS = 32 };
   const int64_t count = arrays->observation_count, blocks = (count + BLOCK - 1) / BLOCK;
   PlainPose *poses = plain_poses(arrays);
-  double *sums = must_allocate(blocks, sizeof *sums), total = 0;
+  Sums *sums = must_allocate(blocks, sizeof *sums), total = {0};
 #pragma omp parallel for if (blocks >= PARALLEL_BLOCKS)
   for (int64_t block = 0; block < blocks; block++) {
-    double sum = 0;
-    for (int64_t i = block * BLOCK; i < MIN(count, (block + 1) * BLOCK); i++) {
-      const PlainSighting seen = plain_sighting(arrays, poses, i);
-      const double square =
-          seen.residual[0] * seen.residual[0] + seen.residual[1] * seen.residual[1];
-      if (squares) squares[i] = square;
-      sum += loss_of(loss, square);
-    }
+    const int64_t first = block * BLOCK, length = MIN(BLOCK, count - first);
+    double own[BLOCK], *squares = kept ? kept + first : own;
+    plain_squares(arrays, poses, first, length, squares);
+    Sums sum = {0};
+    for (int64_t i = 0; i < length; i++)
+      sum.losses += loss_of(loss, squares[i]), sum.squares += squares[i];
     sums[block] = sum;
   }
-  for (int64_t block = 0; block < blocks; block++) total += sums[block];
+  for (int64_t block = 0; block < blocks; block++)
+    total.losses += sums[block].losses, total.squares += sums[block].squares;
   free(sums);
   free(poses);
   return total;
 }
 
 double plain_cost(const sheaf_arrays *arrays, PlainLoss loss) {
-  return sum_losses(arrays, loss, NULL) / 2;
+  return sum_residuals(arrays, loss, NULL).losses / 2;
 }
 
-PixelErrors plain_pixel_errors(const sheaf_arrays *arrays) {
+static double median_root(const double *squares, size_t count) {
+  const double above = value_at_rank(squares, count, count / 2);
+  if (count % 2) return sqrt(above);
+  /* Squares order as their bits do, and a mask needs no branch that fails half the time. */
+  typedef union Square {
+    double value;
+    uint64_t bits;
+  } Square;
+  uint64_t below = 0, smaller = 0;
+#pragma omp parallel for reduction(max : below) reduction(+ : smaller) if (count > 1 << 20)
+  for (size_t i = 0; i < count; i++) {
+    const uint64_t bits = (Square){squares[i]}.bits, is_smaller = bits < (Square){above}.bits;
+    below = MAX(below, bits & -is_smaller);
+    smaller += is_smaller;
+  }
+  return (sqrt(smaller == count / 2 ? (Square){.bits = below}.value : above) + sqrt(above)) / 2;
+}
+
+double plain_cost_and_errors(const sheaf_arrays *arrays, PlainLoss loss, PixelErrors *errors) {
   const size_t count = arrays->observation_count;
-  if (!count) return (PixelErrors){0};
   double *squares = must_allocate(count, sizeof *squares);
-  const double sum = sum_losses(arrays, (PlainLoss){0}, squares);
-  const double above = sqrt(value_at_rank(squares, count, count / 2));
-  const double below = count % 2 ? above : sqrt(value_at_rank(squares, count, count / 2 - 1));
+  const Sums sums = sum_residuals(arrays, loss, squares);
+  *errors = count ? (PixelErrors){sqrt(sums.squares / (double)count), median_root(squares, count)}
+                  : (PixelErrors){0};
   free(squares);
-  return (PixelErrors){.rms = sqrt(sum / (double)count), .median = (below + above) / 2};
+  return sums.losses / 2;
 }
 
 bool costs_mismatch(double reported, double verified) {

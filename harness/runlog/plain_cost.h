@@ -27,7 +27,8 @@ typedef struct PixelErrors {
   double rms, median;
 } PixelErrors;
 
-PixelErrors plain_pixel_errors(const sheaf_arrays *arrays);
+/* plain_cost, and the errors from the same pass. */
+double plain_cost_and_errors(const sheaf_arrays *arrays, PlainLoss loss, PixelErrors *errors);
 
 /* Whether a solver's final cost differs from plain_cost's by more than rounding explains. */
 bool costs_mismatch(double reported, double verified);
