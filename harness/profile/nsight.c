@@ -1,5 +1,6 @@
 #include "profile/nsight.h"
 
+#include "cli/commands.h"
 #include "cli/interruption.h"
 #include "common/files.h"
 #include "common/memory.h"
@@ -94,7 +95,7 @@ static bool explain_failure(const Tool *tool, const ChildResult *child, const ch
     return set_error(error, SHEAF_DEVICE_ERROR, "%s was ended by signal %d (%s)", tool->title,
                      child->signal, strsignal(child->signal));
   if (child->exit_status)
-    return set_error(error, SHEAF_DEVICE_ERROR, "%s, or the solve under it, ended with status %d",
+    return set_error(error, child->exit_status == EXIT_BAD_USAGE ? SHEAF_BAD_INPUT : SHEAF_DEVICE_ERROR, "%s, or the solve under it, ended with status %d",
                      tool->title, child->exit_status);
   return set_error(error, SHEAF_DEVICE_ERROR, "%s wrote no report", tool->title);
 }
