@@ -43,4 +43,17 @@ if(SHEAF_HARNESS)
   target_link_libraries(sheaf_fuzzed PUBLIC PkgConfig::FUZZED_LIBRARIES)
 
   sheaf_fuzzer(cache fuzz_cache.c)
+
+  set(readers common/json common/select common/suggestion compare/gate compare/judge compare/pairs
+      datasets/best_costs datasets/catalog datasets/preparation datasets/table peers/adapter
+      report/csv report/document report/escape report/folder report/measures report/placement
+      report/pool report/run report/study report/trouble runlog/plain_camera stats/estimates
+      stats/two_samples sweep/words)
+  list(TRANSFORM readers REPLACE ".+" "${harness}/\\0.c")
+  set(embedded ${PROJECT_BINARY_DIR}/harness/embedded)
+  file(GLOB more ${harness}/sweep/plan*.c ${solver}/options/*.c ${embedded}/*_TABLE.c
+       ${embedded}/PLAN_*.c ${embedded}/shipped_plans.c)
+  target_sources(sheaf_fuzzed PRIVATE ${readers} ${more})
+  sheaf_fuzzer(plan fuzz_plan.c)
+  sheaf_fuzzer(run_log fuzz_run_log.c)
 endif()
