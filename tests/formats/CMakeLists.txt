@@ -1,4 +1,4 @@
-add_library(sheaf_format_fixtures STATIC fixtures.c samples.c)
+add_library(sheaf_format_fixtures STATIC fixtures.c references.c samples.c)
 target_link_libraries(sheaf_format_fixtures PUBLIC sheaf_test_support)
 
 foreach(name problem bal bundler colmap conversion output real_files colmap_program)

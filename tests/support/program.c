@@ -41,6 +41,12 @@ Outcome finish_program(Started started) {
                    .err = scratch_read(started.err_path, NULL)};
 }
 
+void await_text(const char *path, const char *text) {
+  for (int tries = 0; tries < 6000; tries++, usleep(10000))
+    if (strstr(scratch_read(path, NULL), text)) return;
+  fail_msg("'%s' never came to %s", text, path);
+}
+
 void check_exit(Outcome outcome, int expected, const char *file, int line) {
   if (outcome.status == expected) return;
   print_error("exit status %d, not %d\n%s", outcome.status, expected, outcome.err);

@@ -17,6 +17,9 @@ typedef struct Started {
 Started start_program(const char *const *argv);
 Outcome finish_program(Started started);
 
+/* Returns once a started program has written `text` to the file at `path`. */
+void await_text(const char *path, const char *text);
+
 const char *program_under_test(void);
 
 /* run_sheaf("solve", path, "--quiet") */

@@ -1,0 +1,12 @@
+if(NOT SHEAF_HARNESS)
+  return()
+endif()
+
+set(libraries sheaf_harness sheaf_format_fixtures)
+sheaf_test(datasets_fetch test_fetch.c server.c LIBRARIES ${libraries})
+foreach(name cache preparation generator info real_data)
+  sheaf_test(datasets_${name} test_${name}.c LIBRARIES ${libraries})
+endforeach()
+foreach(name fetch generator info real_data)
+  add_dependencies(test_datasets_${name} sheaf_program)
+endforeach()
