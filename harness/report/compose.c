@@ -3,6 +3,7 @@
 #include "report/sections.h"
 
 #include <math.h>
+#include <string.h>
 
 static const char *const METHOD[] = {
     "A run's time to a target is that of its first iteration at or below the target cost. It "
@@ -45,7 +46,7 @@ static void add_problems(const Report *report) {
     const char *variant = variant_text(pool, &run->objective);
     table_add(report->document, table,
               (Entry){problem->name,
-                      .detail = *variant && problem->name == run->problem ? variant : NULL});
+                      .detail = *variant && !strstr(problem->name, variant) ? variant : NULL});
     table_add_texts(report->document, table, whole_text(pool, run->cameras),
                     whole_text(pool, run->points), whole_text(pool, run->observations),
                     cost_text(pool, problem->initial_cost), cost_text(pool, problem->best_cost),

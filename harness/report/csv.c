@@ -74,6 +74,7 @@ static void write_line(Line line, const Machine *machine, size_t p, size_t c) {
   put_text(&line, "baseline", machine->baseline ? machine->baseline : "");
   put_number(&line, "interval_coverage", cell->seconds[CLOCK_SOLVE][MAIN_TARGET].coverage);
   put_times(&line, &pool, machine, p, c);
+  put_text(&line, "input", problem->example->planned_problem);
   fputc('\n', line.stream);
   pool_free(&pool);
 }

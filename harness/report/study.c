@@ -3,6 +3,7 @@
 #include "common/memory.h"
 #include "common/message.h"
 #include "common/text.h"
+#include "datasets/recipe.h"
 #include "report/measures.h"
 #include "report/placement.h"
 
@@ -30,13 +31,27 @@ static void tell_apart(Pool *pool, const char **names, const char *const *detail
   free(before);
 }
 
+/* A heading for a column: a recipe as the catalogue would name it, and a far file without its
+ * folders. */
+static const char *short_name(Pool *pool, const Run *run) {
+  const char *name = run->problem;
+  if (text_starts_with(name, RECIPE_PREFIX) && run->cameras > 0) {
+    name += strlen(RECIPE_PREFIX);
+    const size_t length = strcspn(name, ",=");
+    if (name[length] != '=')
+      return pool_text(pool, "generated %.*s-%.0f", (int)length, name, run->cameras);
+  }
+  const bool far = *run->problem == '/' || text_starts_with(run->problem, "../");
+  return far && strchr(basename(run->problem), '.') ? basename(run->problem) : run->problem;
+}
+
 static void name_problems(Study *study) {
   Pool *pool = &study->pool;
   const size_t count = study->problem_count;
   const char **names = pool_allocate(pool, 4 * count, sizeof *names);
   for (size_t i = 0; i < count; i++) {
     const Run *run = study->problems[i].example;
-    names[i] = run->problem;
+    names[i] = short_name(pool, run);
     names[count + i] = variant_text(pool, &run->objective);
     names[2 * count + i] = run->planned_problem;
     names[3 * count + i] = pool_text(pool, "%.8s", run->objective.content_sha256);

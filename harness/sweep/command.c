@@ -216,7 +216,7 @@ static bool check_machine(const Request *request, const Plan *plan, sheaf_error 
 /* Nothing needs saving: finished samples are on disk, and the guards end the running ones. */
 static void end_by_signal(int number) {
   static const char MESSAGE[] = "\nsheaf: interrupted; the same command resumes the sweep\n";
-  if (write(STDERR_FILENO, MESSAGE, sizeof MESSAGE - 1) < 0) errno = 0;
+  __attribute__((unused)) const ssize_t written = write(STDERR_FILENO, MESSAGE, sizeof MESSAGE - 1);
   signal(number, SIG_DFL);
   raise(number);
 }

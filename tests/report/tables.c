@@ -106,6 +106,19 @@ static void another_loss_is_another_problem(void **state) {
   assert_holds(TIMES, "| p | **5.00** | not planned |\n| p (huber 2) | not planned | **6.00** |");
 }
 
+static void long_names_are_shortened_while_they_differ(void **state) {
+  (void)state;
+  static const char *const NAMES[] = {"/data/a.txt", "/x/b.txt", "/y/b.txt",
+                                      "generated:street,cameras=7,seed=1"};
+  for (size_t i = 0; i < COUNT_OF(NAMES); i++)
+    add_log("s", changed(made_log(NAMES[i], "plain", 1e-3), "{'problem': {'cameras': 7}}"));
+  assert_int_equal(run_sheaf("report", "s"), 0);
+  assert_holds(TIMES, "| a.txt |");
+  assert_holds(TIMES, "| b.txt (/y/b.txt) |");
+  assert_holds(TIMES, "| generated street-7 |");
+  assert_holds("s/results.csv", ",\"/data/a.txt\"\n");
+}
+
 static void hardware_is_never_pooled(void **state) {
   (void)state;
   add_log("s", made_log("p", "gpu", 1e-3));
@@ -190,6 +203,7 @@ int main(void) {
       scratch_test(a_false_cost_sets_no_record),
       scratch_test(a_frozen_cost_is_the_measure_even_when_beaten),
       scratch_test(another_loss_is_another_problem),
+      scratch_test(long_names_are_shortened_while_they_differ),
       scratch_test(hardware_is_never_pooled),
       scratch_test(shards_join_and_builds_stay_apart),
       scratch_test(damaged_logs_are_named_and_nothing_is_lost),

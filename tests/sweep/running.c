@@ -88,7 +88,8 @@ static void a_sample_is_the_solve_that_it_names(void **state) {
                       "[b]\nlinear_solver = cgnr\npreconditioner = schur_jacobi\n");
   assert_int_equal(sweep("s"), 0);
   assert_holds("said", "1 with a result, 0 failed, 1 unsupported");
-  assert_int_equal(run_sheaf("solve", TINY "1", "--num_iterations=3", "--loss=huber",
+  char *problem = TINY "1";
+  assert_int_equal(run_sheaf("solve", problem, "--num_iterations=3", "--loss=huber",
                              "--point_sigma=0.01", "--log=alone.json"),
                    0);
   Run sample, alone;
@@ -133,7 +134,7 @@ static void each_device_runs_one_sample_at_a_time(void **state) {
   sheaf_error error;
   assert_true(plan_load(&(PlanRequest){.name = "p.ini"}, &plan, &error));
   Sweep *sweep = sweep_open(&(SweepRequest){.plan = &plan, .folder = "s"}, &error);
-  Tally tally;
+  Tally tally = {0};
   const Schedule schedule = {.shard = {1, 1}, .devices = {0, 2}, .device_count = 2, .quiet = true};
   assert_true(sweep && run_schedule(sweep, &plan, &schedule, &tally, &error));
   assert_int_equal(tally.samples[SAMPLE_USABLE], 10);

@@ -11,7 +11,12 @@ die() {
   tail "$out"/slurm/*.log >&2
   exit 1
 }
-await() { until "$@"; do ((SECONDS < 120)) && sleep 0.1 || die "waited in vain for: $*"; done; }
+await() {
+  until "$@"; do
+    ((SECONDS < 120)) || die "waited in vain for: $*"
+    sleep 0.1
+  done
+}
 no_jobs() { [[ -z $(squeue --noheader) ]]; }
 costs() { (cd "$1/runs" && grep -o '"verified_cost":[^,]*' -- *.json); }
 
