@@ -46,7 +46,7 @@ jobs:
       # The base's plan and gate judge, so that a change cannot loosen its own check.
       - name: Compare
         run: >-
-          base/build/sheaf compare --plan base/results/plans/ci.ini
+          base/build/sheaf compare --plan ci-gpu
           --base base/build/sheaf --new new/build/sheaf --out "$RUNNER_TEMP/comparison"
       - name: Show the verdict
         if: ${{ !cancelled() }}

@@ -68,26 +68,33 @@ static void describe_cell(Pool *pool, const Pair *pair) {
   putchar('\n');
 }
 
-static bool check_recording(const Pair *pairs, size_t count, sheaf_error *error) {
-  for (const Pair *pair = pairs; pair < pairs + count; pair++) {
+/* Keeps the cells that have enough samples. */
+static bool check_recording(Pair *pairs, size_t *count, sheaf_error *error) {
+  size_t kept = 0;
+  for (const Pair *pair = pairs; pair < pairs + *count; pair++) {
     const Side *side = &pair->sides[BASE];
-    bool sound = side->count >= FEWEST_RECORDED;
-    for (size_t i = 0; i < side->count; i++) sound &= side->runs[i]->usable;
-    if (!sound)
-      return set_error(
-          error, SHEAF_BAD_INPUT,
-          "%s, %s: a calibration needs %d samples or more a cell, and none that failed",
-          pair->problem, pair->label, FEWEST_RECORDED);
+    for (size_t i = 0; i < side->count; i++)
+      if (!side->runs[i]->usable)
+        return set_error(error, SHEAF_BAD_INPUT,
+                         "%s has no result, so it cannot serve to calibrate", side->runs[i]->path);
+    if (side->count >= FEWEST_RECORDED)
+      pairs[kept++] = *pair;
+    else
+      complain("%s, %s is left out, with %zu samples", pair->problem, pair->label, side->count);
   }
-  return check_hardware(pairs, count, error);
+  *count = kept;
+  return kept ? check_hardware(pairs, kept, error)
+              : set_error(error, SHEAF_BAD_INPUT,
+                          "a calibration needs a cell of %d samples or more", FEWEST_RECORDED);
 }
 
 bool calibrate(const Folder *recorded, Gate gate, Calibration calibration, bool *sound,
                sheaf_error *error) {
   Pool pool = {0};
   Trial trial = {.gate = &gate, .random = {1, 2, 3}};
-  trial.recorded = pair_folders(&pool, recorded, recorded, &trial.recorded_count);
-  const bool ready = check_recording(trial.recorded, trial.recorded_count, error);
+  Pair *cells = pair_folders(&pool, recorded, recorded, &trial.recorded_count);
+  trial.recorded = cells;
+  const bool ready = check_recording(cells, &trial.recorded_count, error);
   if (ready) {
     gate.cell_count = calibration.cell_count ? calibration.cell_count : trial.recorded_count;
     for (size_t i = 0; i < trial.recorded_count; i++) describe_cell(&pool, &trial.recorded[i]);

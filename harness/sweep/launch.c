@@ -6,6 +6,7 @@
 #include "common/memory.h"
 #include "common/message.h"
 #include "datasets/best_costs.h"
+#include "datasets/recipe.h"
 #include "peers/adapter.h"
 #include "peers/verification.h"
 #include "report/run.h"
@@ -38,6 +39,10 @@ double gap_target_cost(const PlanConfiguration *configuration, const char *conte
 }
 
 bool problem_changed(const PlanProblem *problem, sheaf_error *error) {
+  if (text_starts_with(problem->input, RECIPE_PREFIX))
+    return set_error(error, SHEAF_BAD_INPUT,
+                     "the builds generate %s differently; write it to a file, and name that",
+                     problem->name);
   return set_error(error, SHEAF_BAD_INPUT, "the problem %s changed while the sweep ran",
                    problem->name);
 }

@@ -114,7 +114,9 @@ static void many_cells_need_stronger_evidence(void **state) {
 static void calibration_tells_a_quiet_machine_from_a_noisy_one(void **state) {
   (void)state;
   add_samples("quiet", "a", 100, 1, 0.03, "{}");
+  add_samples("quiet", "cut short", 5, 1, 0.3, "{}");
   assert_int_equal(run_sheaf("compare", "--calibrate", "quiet", "--trials=400", "--cells=4"), 0);
+  assert_holds("said", "cut short is left out");
   add_samples("noisy", "a", 100, 1, 0.3, "{}");
   assert_int_equal(run_sheaf("compare", "--calibrate", "noisy", "--trials=50"), 1);
   add_samples("few", "a", 5, 1, 0.01, "{}");
