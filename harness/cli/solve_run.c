@@ -36,7 +36,14 @@ static bool check_output_path(const char *path, const Input *input, sheaf_error 
                      "%s cannot be written back once min_depth has dropped observations, because "
                      "its names, colours and tracks would be lost",
                      input->name);
-  return sheaf_problem_check_write(input->problem, path, SHEAF_FORMAT_AUTO, error) == SHEAF_OK;
+  const sheaf_format format = sheaf_problem_output_format(input->problem, path);
+  if (sheaf_problem_check_write(input->problem, path, format, error) != SHEAF_OK) return false;
+  const char *lost;
+  for (size_t i = 0;
+       format != SHEAF_FORMAT_PLY && (lost = sheaf_problem_omission(input->problem, format, i));
+       i++)
+    complain("lost in %s: %s", path, lost);
+  return true;
 }
 
 typedef struct DeviceStart {

@@ -64,6 +64,7 @@ static bool load_copy(Input *input, const char *path, const FileStamp *stamp, bo
 }
 
 static bool load_path(Input *input, const char *path, bool identify, sheaf_error *error) {
+  if (!strcmp(path, "-")) path = "/dev/stdin";
   const char *meant = path_exists(path) ? NULL : catalog_nearest(path);
   if (meant)
     return set_error(error, SHEAF_BAD_INPUT,

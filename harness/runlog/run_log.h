@@ -1,4 +1,4 @@
-/* The JSON record of one solve; docs/run-log.md describes it. */
+/* The JSON record of one solve; docs/solving.md describes it. */
 #pragma once
 
 #include "datasets/input.h"

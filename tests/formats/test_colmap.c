@@ -146,6 +146,12 @@ static void every_cut_of_a_binary_file_is_refused(void **state) {
   }
 }
 
+static void lines_that_end_in_a_bare_return_are_no_empty_model(void **state) {
+  (void)state;
+  const char *model = sample_model_with("mac", CAMERAS, "# Cameras\r7 SIMPLE_PINHOLE 9 9 1 2 3\r");
+  assert_contains(read_failure(model, SHEAF_BAD_INPUT), "cameras.txt: line 1: the lines end in a");
+}
+
 static void other_models_and_real_rigs_are_refused_by_name(void **state) {
   (void)state;
   const char *fov = sample_model_with("fov", CAMERAS, "1 FOV 9 9 1 1 1 1 1\n");
@@ -194,6 +200,7 @@ int main(void) {
       cmocka_unit_test(a_frame_follows_its_image),
       cmocka_unit_test(damage_is_named_with_its_file_and_line),
       cmocka_unit_test(every_cut_of_a_binary_file_is_refused),
+      cmocka_unit_test(lines_that_end_in_a_bare_return_are_no_empty_model),
       cmocka_unit_test(other_models_and_real_rigs_are_refused_by_name),
       cmocka_unit_test(a_near_miss_gets_a_hint),
       cmocka_unit_test(a_name_that_text_cannot_hold_is_refused),

@@ -5,6 +5,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 static const struct {
@@ -74,9 +75,18 @@ static sheaf_status sort_ids(Reading *reading, const char *path, sheaf_error *er
   return SHEAF_OK;
 }
 
+/* Such a file would be one line, and with its usual heading all of it a comment. */
+static sheaf_status refuse_bare_returns(const Window *window) {
+  const size_t length = window->end - window->next;
+  if (!length || memchr(window->next, '\n', length) || !memchr(window->next, '\r', length - 1))
+    return SHEAF_OK;
+  return window_fail(window, "the lines end in a bare CR; save the file with LF or CRLF");
+}
+
 static sheaf_status read_records(Reading *reading, const char *path, sheaf_error *error) {
   Fields *fields = &reading->fields;
   TRY(window_open(&fields->window, path, fields->text, error));
+  if (fields->text) TRY(refuse_bare_returns(&fields->window));
   for (int64_t left = fields_begin_list(fields, "the number of records");
        fields_next_record(fields, &left);) {
     FILES[reading->file].read(reading);
