@@ -93,11 +93,9 @@ static void flags_may_be_spelt_in_any_way(void **state) {
 static void reads_and_writes_pipes(void **state) {
   (void)state;
   const json_t *direct = solved("scene.txt", "--output", "direct.txt");
-  const json_t *piped = log_after(run_program(
-      "sh", "-c",
-      "gzip <scene.txt | \"$0\" solve - --backend $1 --quiet --log run.json --output /dev/stdout |"
-      "cat >piped.txt",
-      program_under_test(), backend));
+  const char *pipeline = "gzip <scene.txt | \"$@\" - --quiet --output /dev/stdout | cat >piped.txt";
+  const json_t *piped = log_after(run_program("sh", "-c", pipeline, "sh", program_under_test(),
+                                              "solve", "--backend", backend, "--log=run.json"));
   assert_same_bytes("piped.txt", "direct.txt");
   assert_string_equal(text_in(piped, "problem.content_sha256"),
                       text_in(direct, "problem.content_sha256"));
