@@ -24,10 +24,15 @@ static void ask_for_huge_pages(char *memory, size_t bytes) {
   if (bytes >= 4 * huge_page) (void)madvise(memory + skipped, bytes - skipped, MADV_HUGEPAGE);
 }
 
-void *must_allocate(size_t count, size_t size) {
+void *try_allocate(size_t count, size_t size) {
   void *memory = calloc(count ? count : 1, size);
+  if (memory) ask_for_huge_pages(memory, count * size);
+  return memory;
+}
+
+void *must_allocate(size_t count, size_t size) {
+  void *memory = try_allocate(count, size);
   if (!memory) run_out_of_memory(count, size);
-  ask_for_huge_pages(memory, count * size);
   return memory;
 }
 

@@ -8,7 +8,8 @@
 /* Returns `memory`, unless it is NULL. For what other libraries allocate. */
 __attribute__((returns_nonnull)) void *must_have(void *memory);
 
-/* Zeroed, and never NULL, even for a count of 0. */
+/* Zeroed. Only the first may give NULL, and never for a count of 0. */
+__attribute__((malloc)) void *try_allocate(size_t count, size_t size);
 __attribute__((returns_nonnull, malloc)) void *must_allocate(size_t count, size_t size);
 __attribute__((returns_nonnull)) void *must_reallocate(void *memory, size_t count, size_t size);
 __attribute__((returns_nonnull)) void *must_copy(const void *source, size_t count, size_t size);

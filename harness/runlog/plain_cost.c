@@ -80,10 +80,11 @@ static double median_root(const double *squares, size_t count) {
 
 double plain_cost_and_errors(const sheaf_arrays *arrays, PlainLoss loss, PixelErrors *errors) {
   const size_t count = arrays->observation_count;
-  double *squares = must_allocate(count, sizeof *squares);
+  double *squares = try_allocate(count, sizeof *squares);
   const Sums sums = sum_residuals(arrays, loss, squares);
-  *errors = count ? (PixelErrors){sqrt(sums.squares / (double)count), median_root(squares, count)}
-                  : (PixelErrors){0};
+  *errors = (PixelErrors){0};
+  if (count) errors->rms = sqrt(sums.squares / (double)count);
+  if (count) errors->median = squares ? median_root(squares, count) : NAN;
   free(squares);
   return sums.losses / 2;
 }

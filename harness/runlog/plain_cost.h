@@ -27,7 +27,8 @@ typedef struct PixelErrors {
   double rms, median;
 } PixelErrors;
 
-/* plain_cost, and the errors from the same pass. */
+/* plain_cost, and the errors from the same pass. Without memory for it the median is NaN, so that a
+ * finished solve is not lost to its statistics. */
 double plain_cost_and_errors(const sheaf_arrays *arrays, PlainLoss loss, PixelErrors *errors);
 
 /* Whether a solver's final cost differs from plain_cost's by more than rounding explains. */

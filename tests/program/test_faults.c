@@ -56,6 +56,18 @@ static void an_infinite_cost_names_its_observation(void **state) {
   assert_false(path_exists("never.txt"));
 }
 
+static void a_vast_header_is_refused_within_200_mb(void **state) {
+  (void)state;
+  if (run_program("sh", "-c", "ulimit -v 200000 && \"$0\" --version", program_under_test()).status)
+    skip(); /* a sanitizer or the CUDA libraries alone map more */
+  scratch_write("vast.txt", "900000000 900000000 2000000000\n0 0 1 1\n");
+  const Outcome outcome =
+      run_program("sh", "-c", "ulimit -v 200000 && exec \"$@\"", "sh", program_under_test(),
+                  "solve", "--backend", backend, "vast.txt");
+  assert_exit(outcome, 2);
+  assert_contains(outcome.err, "vast.txt: line 2: the file ends early");
+}
+
 /* One unpreconditioned iteration a step makes this creep on for ever. */
 static Started start_endless_solve(void) {
   const Started started = start_solve(
@@ -150,6 +162,7 @@ int main(int argc, char **argv) {
       cmocka_unit_test(bad_usage_has_status_2_and_says_what_is_right),
       cmocka_unit_test(cuda_without_a_gpu_is_an_error),
       cmocka_unit_test(an_infinite_cost_names_its_observation),
+      cmocka_unit_test(a_vast_header_is_refused_within_200_mb),
       cmocka_unit_test(ctrl_c_keeps_the_best_parameters_and_a_kill_the_old_ones),
       cmocka_unit_test(the_output_may_be_the_input_even_on_a_full_disk),
       cmocka_unit_test(one_failed_write_does_not_cost_the_others),
