@@ -15,6 +15,8 @@ namespace {
 
 using Options = ceres::Solver::Options;
 
+constexpr int VERSION = CERES_VERSION_MAJOR * 100 + CERES_VERSION_MINOR;
+
 template <class Value>
 void choose(bool (*parse)(std::string, Value *), const std::string &name, Value *value) {
   if (!parse(name, value)) throw Unsupported("this build of Ceres has no " + name);
@@ -31,6 +33,9 @@ void choose_libraries(const Settings &settings, Options &options) {
     else
       sparse = "cuda_sparse";
   }
+  /* Before 2.3 it serves CGNR only; Ceres would accept the request and then abort. */
+  if (VERSION < 203 && sparse == "cuda_sparse" && options.linear_solver_type != ceres::CGNR)
+    throw Unsupported("this build of Ceres has no CUDA " + settings.text("linear_solver"));
   if (dense != "auto")
     choose(ceres::StringToDenseLinearAlgebraLibraryType, dense,
            &options.dense_linear_algebra_library_type);
@@ -78,8 +83,7 @@ Options solver_options(const Settings &settings) {
   options.logging_type = ceres::SILENT;
 
   /* Ceres 2.1 would take this request and work in doubles. */
-  const bool dense_in_2_1 = CERES_VERSION_MAJOR == 2 && CERES_VERSION_MINOR == 1 &&
-                            options.linear_solver_type == ceres::DENSE_SCHUR;
+  const bool dense_in_2_1 = VERSION == 201 && options.linear_solver_type == ceres::DENSE_SCHUR;
   const bool iterative = options.linear_solver_type == ceres::ITERATIVE_SCHUR ||
                          options.linear_solver_type == ceres::CGNR;
   if (options.use_mixed_precision_solves && (iterative || dense_in_2_1))
