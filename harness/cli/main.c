@@ -1,5 +1,6 @@
 #include "cli/commands.h"
 #include "common/message.h"
+#include "common/suggestion.h"
 
 #include <errno.h>
 #include <sheaf/sheaf.h>
@@ -33,6 +34,7 @@ static int dispatch(int argc, char **argv) {
     print_usage(stderr);
     return EXIT_BAD_USAGE;
   }
+  if (argc == 3 && !strcmp(argv[1], "help")) argv[1] = argv[2], argv[2] = "--help";
   if (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h") || !strcmp(argv[1], "help")) {
     print_usage(stdout);
     return EXIT_DONE;
@@ -41,9 +43,15 @@ static int dispatch(int argc, char **argv) {
     printf("sheaf %s\n", sheaf_version());
     return EXIT_DONE;
   }
-  for (int i = 0; i < COMMAND_COUNT; i++)
+  Suggestion suggestion = {.word = argv[1]};
+  for (int i = 0; i < COMMAND_COUNT; i++) {
     if (!strcmp(argv[1], COMMANDS[i].name)) return COMMANDS[i].run(argc - 1, argv + 1);
-  complain("unknown command '%s'", argv[1]);
+    suggestion_offer(&suggestion, COMMANDS[i].name);
+  }
+  if (suggestion.nearest)
+    complain("unknown command '%s'; did you mean '%s'?", argv[1], suggestion.nearest);
+  else
+    complain("unknown command '%s'", argv[1]);
   print_usage(stderr);
   return EXIT_BAD_USAGE;
 }

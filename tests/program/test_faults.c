@@ -32,7 +32,8 @@ static void bad_usage_has_status_2_and_says_what_is_right(void **state) {
   assert_contains(pair.err, "subset");
   assert_false(path_exists("never.json"));
   assert_exit(run_sheaf("slove"), 2);
-  assert_exit(run_sheaf("solve", "--help"), 0);
+  assert_contains(run_sheaf("slove").err, "did you mean 'solve'");
+  assert_contains(run_sheaf("help", "solve").out, "--linear-solver");
 }
 
 static void cuda_without_a_gpu_is_an_error(void **state) {
