@@ -27,5 +27,5 @@ failed=0
 files '*.c' '*.h' '*.cpp' '*.cu' '*.cuh' | xargs -0 clang-format --dry-run --Werror || failed=1
 files '*.sh' '*.bash' .ci/run | xargs -0 shellcheck --external-sources || failed=1
 compiled | xargs -0 -n 4 -P "$(nproc)" clang-tidy --quiet -p "$work" 2>&1 |
-  sed '/^[0-9]* warnings\? generated\.$/d' || failed=1
+  sed '/^[0-9]* warnings\? .*generated\.$/d' || failed=1
 exit "$failed"

@@ -42,15 +42,13 @@ if(dependencies MATCHES "cudart_static")
   set(cuda_runtime $<TARGET_FILE:CUDA::cudart_static>)
 endif()
 
-# objcopy can make a weak symbol local, but not one of GCC's unique ones.
 set(object ${CMAKE_CURRENT_BINARY_DIR}/sheaf.o)
 add_custom_command(
   OUTPUT ${object}
   COMMAND ${SHEAF_RELOCATING_LINKER} -r --force-group-allocation -o ${object} --whole-archive
           $<TARGET_FILE:sheaf_core> --no-whole-archive ${cuda_runtime}
-  COMMAND ${CMAKE_OBJCOPY} --wildcard --weaken-symbol=_Z* ${object}
-  COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=sheaf_* --localize-hidden ${object}
-  DEPENDS sheaf_core
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/seal.sh ${CMAKE_NM} ${CMAKE_OBJCOPY} ${object}
+  DEPENDS sheaf_core seal.sh
   VERBATIM)
 add_custom_target(sheaf_object DEPENDS ${object})
 

@@ -32,7 +32,11 @@ install_sheaf() {
   mv "$work/installed" "$prefix"
 }
 
-run_example() { expect "$("$1")" "converged; the third pose has tx = -2.0000"; }
+run_example() {
+  local printed
+  printed=$("$1")
+  expect "$printed" "converged; the third pose has tx = -2.0000"
+}
 
 build_and_run_example() {
   cmake -S "$1" -B example-build "${@:2}"
@@ -117,8 +121,8 @@ check_fetch_content() {
 check_packages() {
   need dpkg-deb dpkg-shlibdeps file
   cpack --config "$build/CPackConfig.cmake" -B .
-  tar -xzf sheaf-*.tar.gz
-  expect "$(sheaf-*/bin/sheaf --version)" "sheaf "
+  tar -xzf sheaf-*.tar.gz --strip-components=1
+  expect "$(bin/sheaf --version)" "sheaf "
   dpkg-deb --extract sheaf_*.deb deb
   expect "$(deb/usr/bin/sheaf --version)" "sheaf "
   expect "$(dpkg-deb --field sheaf_*.deb Depends)" libjansson
