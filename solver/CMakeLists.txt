@@ -1,21 +1,34 @@
 # The libraries that users link are derived from sheaf_core once it is complete.
 cmake_language(DEFER CALL include install.cmake)
 
+option(SHEAF_AVX2 "Also build the CPU passes for AVX2, chosen at run time" ON)
+
 find_package(OpenMP REQUIRED COMPONENTS C)
 find_package(ZLIB REQUIRED)
 find_package(BZip2 REQUIRED)
 
 # What every part of the library is compiled and linked with.
 add_library(sheaf_internal INTERFACE)
-target_include_directories(sheaf_internal INTERFACE . include)
+target_include_directories(sheaf_internal INTERFACE . include ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(sheaf_internal INTERFACE SHEAF_VERSION="${PROJECT_VERSION}")
 target_link_libraries(sheaf_internal INTERFACE OpenMP::OpenMP_C ZLIB::ZLIB BZip2::BZip2 m)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.cpp)
-list(FILTER sources EXCLUDE REGEX "/backend/(cpu|cuda)/")
+file(GLOB_RECURSE kernels CONFIGURE_DEPENDS *_kernels.c)
+file(GLOB_RECURSE passes CONFIGURE_DEPENDS *_passes.c)
+list(FILTER sources EXCLUDE REGEX "/backend/cuda/[^/]*$|_passes\\.c$")
+
+file(GLOB cameras CONFIGURE_DEPENDS model/cameras/*.h)
+list(TRANSFORM cameras REPLACE ".+" "#include \"\\0\"\n")
+string(JOIN "" cameras ${cameras})
+file(CONFIGURE OUTPUT all_cameras.h CONTENT "${cameras}" @ONLY)
 
 # The whole library with its internal symbols, which the tests reach.
 add_library(sheaf_core STATIC ${sources})
 target_link_libraries(sheaf_core PUBLIC sheaf_internal)
+set_source_files_properties(${kernels} PROPERTIES COMPILE_DEFINITIONS KERNEL_TARGET=cpu)
+
+include(backend/cpu/variants.cmake)
+include(backend/cuda/variants.cmake)

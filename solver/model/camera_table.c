@@ -1,8 +1,8 @@
 #include "model/camera_table.h"
 
 static const CameraModel MODELS[] = {
-#define CAMERA_MODEL(NAME, prefix, colmap_id, roles)                                               \
-  [SHEAF_CAMERA_##NAME] = {#NAME, colmap_id, sizeof(roles) - 1, roles},
+#define CAMERA_MODEL(NAME, prefix, colmap_id, roles, radial)                                       \
+  [SHEAF_CAMERA_##NAME] = {#NAME, colmap_id, sizeof(roles) - 1, roles, radial},
 #include "model/models.def"
 #undef CAMERA_MODEL
 };

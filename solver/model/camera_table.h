@@ -10,6 +10,7 @@ typedef struct CameraModel {
   int32_t colmap_id; /* -1 for none */
   int32_t size;
   const char *roles; /* see models.def */
+  int radial;
 } CameraModel;
 
 /* NULL for a number that is no model; the models count up from 0. */

@@ -1,0 +1,23 @@
+/* entry.h in a build without CUDA. */
+#include "backend/cuda/entry.h"
+#include "support/error.h"
+
+static const char ABSENT[] = "this build has no CUDA";
+
+int cuda_device_count(const char **why) {
+  *why = ABSENT;
+  return 0;
+}
+
+sheaf_status cuda_describe(int device, sheaf_device_info *info, sheaf_error *error) {
+  (void)device, (void)info;
+  return fail(error, SHEAF_UNSUPPORTED, "%s", ABSENT);
+}
+
+void cuda_open(Backend *backend) { backend_fail(backend, SHEAF_UNSUPPORTED, "%s", ABSENT); }
+
+void cuda_load_kernels(Backend *backend) { (void)backend; }
+
+void range_push(const char *name) { (void)name; }
+
+void range_pop(void) {}

@@ -1,0 +1,119 @@
+/* The CUDA back end: one device, one stream. */
+#include "backend/cuda/context.cuh"
+#include "backend/cuda/entry.h"
+
+bool cuda_check(Backend *backend, cudaError_t status, const char *what) {
+  if (status == cudaSuccess) return true;
+  (void)cudaGetLastError();
+  backend_fail(backend,
+               status == cudaErrorMemoryAllocation ? SHEAF_OUT_OF_MEMORY : SHEAF_DEVICE_ERROR,
+               "CUDA device %d: %s, in %s", backend->device, cudaGetErrorString(status), what);
+  return false;
+}
+
+namespace {
+
+/* Running out is the caller's to report, with the amount. */
+void *allocated(Backend *backend, cudaError_t status, void *const *memory) {
+  if (status == cudaErrorMemoryAllocation) {
+    (void)cudaGetLastError();
+    return nullptr;
+  }
+  return cuda_check(backend, status, "allocating") ? *memory : nullptr;
+}
+
+void *allocate(Backend *backend, size_t bytes) {
+  void *memory = nullptr;
+  return allocated(backend, cudaMalloc(&memory, bytes), &memory);
+}
+
+void release(Backend *backend, void *memory) { CUDA_CHECK(backend, cudaFree(memory)); }
+
+void *allocate_mailbox(Backend *backend, size_t bytes) {
+  void *memory = nullptr;
+  return allocated(backend, cudaHostAlloc(&memory, bytes, cudaHostAllocMapped), &memory);
+}
+
+void release_mailbox(Backend *backend, void *memory) { CUDA_CHECK(backend, cudaFreeHost(memory)); }
+
+size_t available(Backend *backend) {
+  size_t free_bytes = 0;
+  size_t total_bytes = 0;
+  CUDA_CHECK(backend, cudaMemGetInfo(&free_bytes, &total_bytes));
+  return free_bytes;
+}
+
+void copy(Backend *backend, void *to, const void *from, size_t bytes) {
+  CUDA_CHECK(backend,
+             cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice, stream_of(backend)));
+}
+
+void clear(Backend *backend, void *to, size_t bytes) {
+  CUDA_CHECK(backend, cudaMemsetAsync(to, 0, bytes, stream_of(backend)));
+}
+
+cudaEvent_t *events_of(const Backend *backend) {
+  return static_cast<cudaEvent_t *>(backend->state);
+}
+
+void mark(Backend *backend, int slot) {
+  cudaEvent_t *event = &events_of(backend)[slot];
+  if (*event || CUDA_CHECK(backend, cudaEventCreate(event)))
+    CUDA_CHECK(backend, cudaEventRecord(*event, stream_of(backend)));
+}
+
+void wait_for(Backend *backend, int slot) {
+  CUDA_CHECK(backend, cudaEventSynchronize(events_of(backend)[slot]));
+}
+
+double seconds(Backend *backend, int from_slot, int to_slot) {
+  const cudaEvent_t *events = events_of(backend);
+  float milliseconds = 0;
+  CUDA_CHECK(backend, cudaEventElapsedTime(&milliseconds, events[from_slot], events[to_slot]));
+  return 1e-3 * milliseconds;
+}
+
+void activate(Backend *backend) { CUDA_CHECK(backend, cudaSetDevice(backend->device)); }
+
+void destroy_stream(Backend *backend, void *stream) {
+  for (int slot = 0; slot < EVENT_SLOTS; slot++)
+    if (events_of(backend)[slot]) CUDA_CHECK(backend, cudaEventDestroy(events_of(backend)[slot]));
+  CUDA_CHECK(backend, cudaStreamDestroy(static_cast<cudaStream_t>(stream)));
+}
+
+const KernelEntry *kernel_entries = nullptr;
+
+} // namespace
+
+KernelEntry::KernelEntry(int its_group, const void *its_function)
+    : group(its_group), function(its_function), next(kernel_entries) {
+  kernel_entries = this;
+}
+
+void cuda_load_kernels(Backend *backend) {
+  cudaFuncAttributes attributes;
+  for (const KernelEntry *entry = kernel_entries; entry; entry = entry->next)
+    if (!backend_failed(backend) &&
+        (entry->group == backend->variant || entry->group == VARIANT_COUNT))
+      CUDA_CHECK(backend, cudaFuncGetAttributes(&attributes, entry->function));
+}
+
+void cuda_open(Backend *backend) {
+  static const BackendOperations OPERATIONS = {
+      allocate, release, allocate_mailbox, release_mailbox, available, cuda_upload, cuda_download,
+      copy,     clear,   cuda_sort,        cuda_scan,       mark,      wait_for,    seconds,
+      activate};
+  backend->operations = &OPERATIONS;
+  backend->target = TARGET_CUDA;
+  backend->lanes = 32;
+  activate(backend);
+  CUDA_CHECK(backend, cudaDeviceGetAttribute(&backend->multiprocessors,
+                                             cudaDevAttrMultiProcessorCount, backend->device));
+  backend->state = backend_host(backend, EVENT_SLOTS, sizeof(cudaEvent_t));
+  cudaStream_t stream = nullptr;
+  if (backend_failed(backend) ||
+      !CUDA_CHECK(backend, cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking)))
+    return;
+  backend->stream = stream;
+  backend_defer(backend, destroy_stream, stream);
+}

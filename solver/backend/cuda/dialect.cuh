@@ -1,0 +1,120 @@
+/* kernel.h on the GPU. */
+#pragma once
+
+#include "backend/cuda/context.cuh"
+
+#include <algorithm>
+
+/* Threads for each index. */
+enum { ITEMS = 1, HEAVY_ITEMS = 1, TEAMS = 32 };
+enum { BLOCK_THREADS = 128 };
+constexpr unsigned ALL_LANES = ~0U;
+
+#ifdef KERNEL_VARIANT
+#define KERNEL_GROUP KERNEL_VARIANT
+#else
+#define KERNEL_GROUP VARIANT_COUNT
+#endif
+
+DEVICE double inverse_root(double value) { return rsqrt(value); }
+
+DEVICE double warp_sum(double value) {
+  UNROLLED (step, 5) value += __shfl_xor_sync(ALL_LANES, value, 1 << step);
+  return value;
+}
+
+/* Leaves the block's totals in its first thread. */
+DEVICE void merge_block(Totals *totals) {
+  __shared__ Totals by_warp[BLOCK_THREADS / 32];
+  UNROLLED (step, 5) {
+    Totals other;
+    UNROLLED (i, TOTAL_SUMS) other.sum[i] = __shfl_xor_sync(ALL_LANES, totals->sum[i], 1 << step);
+    UNROLLED (i, TOTAL_PEAKS)
+      other.peak[i] = __shfl_xor_sync(ALL_LANES, totals->peak[i], 1 << step);
+    merge_totals(totals, &other);
+  }
+  if (threadIdx.x % 32 == 0) by_warp[threadIdx.x / 32] = *totals;
+  __syncthreads();
+  if (threadIdx.x == 0)
+    UNROLLED (warp, BLOCK_THREADS / 32 - 1) merge_totals(totals, &by_warp[warp + 1]);
+}
+
+/* The block that finishes last adds up all blocks' totals, in their order. Returns true in the one
+ * thread that has the result. */
+DEVICE bool merge_grid(Totals *totals, Totals *partial, unsigned *ticket) {
+  __shared__ bool is_last;
+  merge_block(totals);
+  if (gridDim.x == 1) return threadIdx.x == 0;
+  if (threadIdx.x == 0) {
+    partial[blockIdx.x] = *totals;
+    __threadfence();
+    is_last = atomicInc(ticket, gridDim.x - 1) == gridDim.x - 1;
+    if (is_last) __threadfence();
+  }
+  __syncthreads();
+  if (!is_last) return false;
+  *totals = Totals{};
+  for (unsigned block = threadIdx.x; block < gridDim.x; block += BLOCK_THREADS) {
+    Totals other;
+    UNROLLED (i, TOTAL_SUMS) other.sum[i] = __ldcg(&partial[block].sum[i]);
+    UNROLLED (i, TOTAL_PEAKS) other.peak[i] = __ldcg(&partial[block].peak[i]);
+    merge_totals(totals, &other);
+  }
+  merge_block(totals);
+  return threadIdx.x == 0;
+}
+
+static inline unsigned blocks_for(int64_t count, int shape, int64_t most) {
+  return (unsigned)std::clamp<int64_t>((count * shape + BLOCK_THREADS - 1) / BLOCK_THREADS, 1,
+                                       most);
+}
+
+#define SECOND_OF(first, second, ...) second
+#define GLOBAL(name, ...)                                                                          \
+  static __global__ void __launch_bounds__(BLOCK_THREADS, SECOND_OF(__VA_ARGS__, 1, 1))            \
+      JOIN(LAUNCHER(name), kernel)
+#define REGISTER_KERNEL(name)                                                                      \
+  static const KernelEntry name##_entry(KERNEL_GROUP, (const void *)JOIN(LAUNCHER(name), kernel))
+#define THREAD_INDEX(shape) (((int64_t)blockIdx.x * BLOCK_THREADS + threadIdx.x) / (shape))
+
+#define KERNEL(name, ...)                                                                          \
+  BODY(name);                                                                                      \
+  GLOBAL(name, __VA_ARGS__)(const name##_arguments args, int64_t count, const int *skip) {         \
+    const int64_t index = THREAD_INDEX(FIRST_OF(__VA_ARGS__, 1));                                  \
+    if (index < count && !(skip && *skip)) name##_body(&args, index, nullptr);                     \
+  }                                                                                                \
+  REGISTER_KERNEL(name);                                                                           \
+  void LAUNCHER(name)(Backend * backend, int64_t count, const name##_arguments *args) {            \
+    const unsigned blocks = blocks_for(count, FIRST_OF(__VA_ARGS__, 1), INT32_MAX);                \
+    JOIN(LAUNCHER(name), kernel)<<<blocks, BLOCK_THREADS, 0, stream_of(backend)>>>(*args, count,   \
+                                                                                   backend->skip); \
+    cuda_check(backend, cudaGetLastError(), #name);                                                \
+  }                                                                                                \
+  BODY(name)
+
+#define SUMMING_KERNEL(name, ...)                                                                  \
+  BODY(name);                                                                                      \
+  FINISH(name);                                                                                    \
+  GLOBAL(name, __VA_ARGS__)                                                                        \
+  (const name##_arguments args, int64_t count, const int *skip, Totals *partial,                   \
+   unsigned *ticket) {                                                                             \
+    if (skip && *skip) return;                                                                     \
+    constexpr int SHAPE = FIRST_OF(__VA_ARGS__, 1);                                                \
+    Totals totals = {};                                                                            \
+    for (int64_t index = THREAD_INDEX(SHAPE); index < count;                                       \
+         index += gridDim.x * (BLOCK_THREADS / SHAPE))                                             \
+      name##_body(&args, index, &totals);                                                          \
+    if (merge_grid(&totals, partial, ticket)) name##_finish(&args, &totals);                       \
+  }                                                                                                \
+  REGISTER_KERNEL(name);                                                                           \
+  void LAUNCHER(name)(Backend * backend, int64_t count, const name##_arguments *args) {            \
+    const unsigned blocks = blocks_for(count, FIRST_OF(__VA_ARGS__, 1), MAX_PARTIAL_TOTALS);       \
+    JOIN(LAUNCHER(name), kernel)<<<blocks, BLOCK_THREADS, 0, stream_of(backend)>>>(                \
+        *args, count, backend->skip, backend->partial_totals, backend->ticket);                    \
+    cuda_check(backend, cudaGetLastError(), #name);                                                \
+  }                                                                                                \
+  BODY(name)
+
+#ifdef KERNEL_VARIANT
+#include "backend/cuda/lanes.cuh"
+#endif

@@ -1,0 +1,126 @@
+/* The memory and the handles that a back end owns. */
+#include "backend/backend.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Asking how much is free takes longer than a small problem's whole set-up. */
+enum { WORTH_ASKING_BYTES = 1 << 28 };
+
+struct Resource {
+  Resource *next;
+  Cleanup *cleanup;
+  void *pointer;
+  size_t bytes; /* that count as the back end's */
+};
+
+static void fail_memory(Backend *backend, bool on_device, double more_bytes) {
+  const double needed = fmax((double)backend->bytes + more_bytes, (double)backend->required_bytes);
+  backend_fail(backend, SHEAF_OUT_OF_MEMORY,
+               "out of %s memory: this solve needs at least %.1f MB; the least is needed by "
+               "linear_solver iterative_schur with preconditioner schur_jacobi, jacobian recompute "
+               "and precision fp32%s",
+               on_device ? "device" : "host", needed / 1e6,
+               on_device ? ", and backend cpu needs none on the device" : "");
+}
+
+static void *own(Backend *backend, Cleanup *cleanup, void *pointer, size_t bytes) {
+  Resource *resource = backend_failed(backend) ? NULL : malloc(sizeof *resource);
+  if (!resource) {
+    fail_memory(backend, false, sizeof *resource);
+    cleanup(backend, pointer);
+    return NULL;
+  }
+  *resource = (Resource){backend->resources, cleanup, pointer, bytes};
+  backend->resources = resource;
+  backend->bytes += bytes;
+  if (backend->bytes > backend->peak_bytes) backend->peak_bytes = backend->bytes;
+  return pointer;
+}
+
+void backend_defer(Backend *backend, Cleanup *cleanup, void *resource) {
+  own(backend, cleanup, resource, 0);
+}
+
+void *backend_find(const Backend *backend, Cleanup *cleanup) {
+  for (const Resource *resource = backend->resources; resource; resource = resource->next)
+    if (resource->cleanup == cleanup) return resource->pointer;
+  return NULL;
+}
+
+static void drop(Backend *backend, Resource **link) {
+  Resource *resource = *link;
+  *link = resource->next;
+  backend->bytes -= resource->bytes;
+  resource->cleanup(backend, resource->pointer);
+  free(resource);
+}
+
+void backend_release(Backend *backend, const void *memory) {
+  Resource **link = &backend->resources;
+  while (*link && (*link)->pointer != memory) link = &(*link)->next;
+  if (*link) drop(backend, link);
+}
+
+void backend_close(Backend *backend) {
+  backend_activate(backend);
+  while (backend->resources) drop(backend, &backend->resources);
+  backend->operations = NULL;
+}
+
+void backend_require(Backend *backend, double bytes) {
+  if (backend_failed(backend)) return;
+  backend->required_bytes = backend->bytes + (size_t)fmin(bytes, 0x1p62);
+  if (bytes > WORTH_ASKING_BYTES && bytes > (double)backend->operations->available(backend))
+    fail_memory(backend, backend_is_device(backend), bytes);
+}
+
+void *backend_allocate(Backend *backend, int64_t count, size_t size) {
+  if (backend_failed(backend)) return NULL;
+  const double wanted = (double)count * (double)size;
+  /* The slack lets a vector load at the end of an array stay within it. */
+  const size_t bytes = ((size_t)count * size + 127) / 64 * 64;
+  void *memory = wanted < 0x1p62 ? backend->operations->allocate(backend, bytes) : NULL;
+  if (memory) return own(backend, backend->operations->release, memory, bytes);
+  fail_memory(backend, backend_is_device(backend), wanted);
+  return NULL;
+}
+
+void *backend_zeros(Backend *backend, int64_t count, size_t size) {
+  void *memory = backend_allocate(backend, count, size);
+  backend_clear(backend, memory, count * size);
+  return memory;
+}
+
+void *backend_duplicate(Backend *backend, const void *host, int64_t count, size_t size) {
+  void *memory = backend_allocate(backend, count, size);
+  backend_upload(backend, memory, host, count * size);
+  return memory;
+}
+
+const void *backend_borrow(Backend *backend, const void *host, int64_t count, size_t size) {
+  return backend_is_device(backend) ? backend_duplicate(backend, host, count, size) : host;
+}
+
+static void free_host(Backend *backend, void *memory) {
+  (void)backend;
+  free(memory);
+}
+
+void *backend_host(Backend *backend, int64_t count, size_t size) {
+  if (backend_failed(backend)) return NULL;
+  void *memory = calloc(count ? (size_t)count : 1, size);
+  if (memory) return own(backend, free_host, memory, 0);
+  fail_memory(backend, false, (double)count * (double)size);
+  return NULL;
+}
+
+void *backend_mailbox(Backend *backend, size_t bytes) {
+  if (backend_failed(backend)) return NULL;
+  void *memory = backend->operations->allocate_mailbox(backend, bytes);
+  if (memory)
+    return own(backend, backend->operations->release_mailbox, memset(memory, 0, bytes), 0);
+  fail_memory(backend, false, (double)bytes);
+  return NULL;
+}

@@ -1,0 +1,74 @@
+#include "jacobian/recompute.h"
+
+RecomputePass recompute_pass(const Recompute *self) {
+  return (RecomputePass){self->scene->layout, self->scene->at, self->sums.partials, true};
+}
+
+/* For passes that move this many indices and reals for each observation, and reals for each point.
+ */
+static double pass_bytes(const Scene *scene, int indices, int reals, int point_reals) {
+  const double real = (double)backend_real_bytes(scene->backend);
+  return (double)scene->layout.observations *
+             (4.0 * indices + real * (reals + !!scene->at.weights)) +
+         (double)scene->layout.points * real * point_reals;
+}
+
+double point_pass_bytes(const Scene *scene) { return pass_bytes(scene, 1, 0, 3 + 6 + 3); }
+
+double view_pass_bytes(const Scene *scene) { return pass_bytes(scene, 1, 0, 3 + 3); }
+
+static void *create(Scene *scene, const Settings *settings, Phases *phases) {
+  (void)settings;
+  Recompute *self = backend_host(scene->backend, 1, sizeof *self);
+  if (self) *self = (Recompute){scene, phases, view_sums_create(scene)};
+  return self;
+}
+
+static void refresh(void *state, double lambda, bool moved) {
+  const Recompute *self = state;
+  if (moved) scene_round_views(self->scene);
+  scene_damp_points(self->scene, lambda);
+}
+
+static void sum_blocks_once(const Recompute *self, bool eliminated, BlockSums sums) {
+  Scene *scene = self->scene;
+  RecomputePass pass = recompute_pass(self);
+  pass.eliminated = eliminated;
+  phase_enter(self->phases, self->phases->current, pass_bytes(scene, 2, 2, eliminated ? 12 : 3));
+  sum_run_blocks(scene->backend, scene->layout.runs, &pass);
+  collect_blocks(scene->backend, self->sums, eliminated, sums);
+}
+
+static void sum_blocks(void *state, bool eliminated, BlockSums sums) {
+  const Recompute *self = state;
+  if (eliminated && sums.diagonal && self->scene->blocks.maps) {
+    sum_blocks_once(self, false, (BlockSums){.diagonal = sums.diagonal});
+    sums.diagonal = NULL;
+  }
+  sum_blocks_once(self, eliminated, sums);
+}
+
+static void eliminate(void *state, const double *x) {
+  const Recompute *self = state;
+  Scene *scene = self->scene;
+  const Phase outer = self->phases->current;
+  const RecomputePass pass = recompute_pass(self);
+  scene_set_view_steps(scene, x);
+  phase_detail(self->phases, PHASE_POINT_PASS, point_pass_bytes(scene));
+  point_pass(scene->backend, scene->layout.slices, &pass);
+  phase_detail(self->phases, outer, 0);
+}
+
+static void schur_product(void *state, const double *x, double *y) {
+  const Recompute *self = state;
+  Scene *scene = self->scene;
+  const Phase outer = self->phases->current;
+  const RecomputePass pass = recompute_pass(self);
+  eliminate(state, x);
+  phase_detail(self->phases, PHASE_VIEW_PASS, view_pass_bytes(scene));
+  view_pass(scene->backend, scene->layout.runs, &pass);
+  phase_detail(self->phases, outer, 0);
+  collect_vector(scene->backend, self->sums, y);
+}
+
+const JacobianKind recompute_jacobian = {create, refresh, sum_blocks, schur_product, eliminate};

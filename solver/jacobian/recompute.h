@@ -1,0 +1,28 @@
+/* The Jacobian that is never stored: recomputing it from a view's record and a point's is cheaper
+ * than reading it. S x is then two passes over indices, without atomics: by point,
+ * y = C^-1 E'F x, and by view, F'(F x - E y). */
+#pragma once
+
+#include "jacobian/view_sums.h"
+
+typedef struct Recompute {
+  Scene *scene;
+  Phases *phases;
+  ViewSums sums;
+} Recompute;
+
+typedef struct RecomputePass {
+  Layout layout;
+  Linearization at;
+  void *partials;
+  bool eliminated;
+} RecomputePass;
+
+C_LINKAGE RecomputePass recompute_pass(const Recompute *self);
+/* The least that the passes move. */
+C_LINKAGE double point_pass_bytes(const Scene *scene);
+C_LINKAGE double view_pass_bytes(const Scene *scene);
+
+DECLARE_PASS(point_pass, RecomputePass);     /* by slice */
+DECLARE_PASS(view_pass, RecomputePass);      /* by run */
+DECLARE_PASS(sum_run_blocks, RecomputePass); /* by run */

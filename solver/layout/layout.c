@@ -1,0 +1,130 @@
+#include "layout/layout.h"
+
+#include "layout/indexing.h"
+#include "layout/layout_kernels.h"
+#include "support/tune.h"
+
+static int64_t clamped(int64_t value, int64_t lowest, int64_t highest) {
+  return value < lowest ? lowest : value > highest ? highest : value;
+}
+
+/* A small problem spreads its tracks over more lanes, to fill the GPU. */
+static int32_t most_rows(const Backend *backend, int64_t observations) {
+  return backend_is_device(backend)
+             ? (int32_t)clamped(observations >> (int)tune("ROWSHIFT", 16), 1, (int)tune("ROWS", 16))
+             : 32;
+}
+
+static Bins plan_bins(const Backend *backend, const Layout *layout) {
+  enum { LEAST_MEAN_BIN = 128 };
+  const bool on_device = backend_is_device(backend);
+  const double points_per_entry = (double)layout->points / ((double)layout->observations + 1);
+  const int64_t window =
+      clamped((int64_t)(LEAST_MEAN_BIN * (double)layout->views * points_per_entry),
+              on_device ? 1 << (int)tune("WINDOW", 19) : 1 << 15, INT32_MAX);
+  const int64_t run_length =
+      on_device ? layout->observations / (int)tune("RUNS", 4096) : layout->observations / 256;
+  return (Bins){.window_points = window,
+                .windows = layout->points / window + 1,
+                .run_length =
+                    (int32_t)clamped(run_length / 32 * 32, (int)tune("MINRUN", 64), 1024)};
+}
+
+static void order_tracks(Tracks *tracks, Backend *backend, const sheaf_arrays *arrays) {
+  Layout *layout = &tracks->layout;
+  uint32_t *points =
+      backend_duplicate(backend, arrays->observation_points, layout->observations, sizeof *points);
+  tracks->observations =
+      sort_indices(backend, &points, layout->observations, bits_for(layout->all_points));
+  tracks->starts = group_starts(backend, points, layout->observations, 0, layout->all_points);
+  backend_release(backend, points);
+
+  tracks->keys = backend_allocate(backend, layout->all_points, sizeof *tracks->keys);
+  key_tracks(backend, layout->all_points, tracks);
+  layout->point_order = sort_indices(backend, &tracks->keys, layout->all_points,
+                                     CLASS_SHIFT + bits_for(TRACK_CLASSES));
+  const uint32_t *classes =
+      group_starts(backend, tracks->keys, layout->all_points, CLASS_SHIFT, TRACK_CLASSES);
+  backend_download(backend, tracks->class_points, classes, sizeof tracks->class_points);
+  backend_release(backend, classes);
+  backend_release(backend, tracks->keys);
+  layout->points = tracks->class_points[TRACK_CLASSES - 1];
+}
+
+static void slice_tracks(Tracks *tracks, Backend *backend) {
+  Layout *layout = &tracks->layout;
+  for (int i = 0; i < TRACK_CLASSES - 1; i++) {
+    const int64_t lanes = (int64_t)(tracks->class_points[i + 1] - tracks->class_points[i])
+                          << (5 - i);
+    layout->slices += (lanes + layout->lanes - 1) / layout->lanes;
+    tracks->class_slices[i + 1] = (uint32_t)layout->slices;
+  }
+  layout->slice = backend_allocate(backend, layout->slices, sizeof *layout->slice);
+  tracks->slice_rows = backend_allocate(backend, layout->slices + 1, sizeof *tracks->slice_rows);
+  cut_slices(backend, layout->slices, tracks);
+  layout->slots =
+      layout->lanes * backend_scan(backend, tracks->slice_rows, layout->slices, sizeof(uint32_t));
+  place_slices(backend, layout->slices, tracks);
+  backend_release(backend, tracks->slice_rows);
+  if (layout->slots > UINT32_MAX)
+    backend_fail(backend, SHEAF_UNSUPPORTED,
+                 "the observations take %lld places with their padding, and the limit is %u",
+                 (long long)layout->slots, UINT32_MAX);
+}
+
+static Bins fill_tracks(Tracks *tracks, Backend *backend, const sheaf_arrays *arrays,
+                        const int32_t *pose_views) {
+  Layout *layout = &tracks->layout;
+  Bins bins = plan_bins(backend, layout);
+  layout->slot_views = backend_allocate(backend, layout->slots, sizeof(int32_t));
+  for (int axis = 0; axis < 2; axis++)
+    layout->pixels[axis] = backend_allocate(backend, layout->slots, sizeof(double));
+  bins.slot_bins = backend_allocate(backend, layout->slots, sizeof(uint32_t));
+  bins.slot_points = backend_allocate(backend, layout->slots, sizeof(int32_t));
+  const int32_t *poses =
+      backend_borrow(backend, arrays->observation_poses, layout->observations, sizeof *poses);
+  const double *pixels =
+      backend_borrow(backend, arrays->pixels, layout->observations, 2 * sizeof *pixels);
+  fill_slots(backend, layout->slices * layout->lanes,
+             &(FillSlots){*tracks, bins, poses, pose_views, pixels});
+  backend_release(backend, pixels);
+  backend_release(backend, poses);
+  backend_release(backend, tracks->starts);
+  backend_release(backend, tracks->observations);
+  return bins;
+}
+
+static void order_by_view(Layout *layout, Backend *backend, Bins bins) {
+  const int64_t count = bins.windows * layout->views;
+  layout->entry_slots = sort_indices(backend, &bins.slot_bins, layout->slots, bits_for(count + 1));
+  bins.starts = group_starts(backend, bins.slot_bins, layout->observations, 0, count);
+  layout->entry_points = (int32_t *)bins.slot_bins; /* whose work is done */
+  find_entry_points(backend, layout->observations, &(CutRuns){*layout, bins});
+  backend_release(backend, bins.slot_points);
+
+  bins.first_runs = backend_allocate(backend, count + 1, sizeof(uint32_t));
+  bins.first_partials = backend_allocate(backend, count + 1, sizeof(uint32_t));
+  count_runs(backend, count, &(CutRuns){*layout, bins});
+  backend_scan(backend, bins.first_partials, count, sizeof(uint32_t));
+  layout->runs = backend_scan(backend, bins.first_runs, count, sizeof(uint32_t));
+  layout->run = backend_allocate(backend, layout->runs, sizeof *layout->run);
+  layout->view_partials = backend_zeros(backend, layout->views + 1, sizeof(uint32_t));
+  cut_runs(backend, count, &(CutRuns){*layout, bins});
+  backend_release(backend, bins.starts);
+  backend_release(backend, bins.first_runs);
+  backend_release(backend, bins.first_partials);
+}
+
+void layout_create(Layout *layout, Backend *backend, const sheaf_arrays *arrays,
+                   const int32_t *pose_views) {
+  Tracks tracks = {.layout = {.views = arrays->pose_count,
+                              .observations = arrays->observation_count,
+                              .all_points = arrays->point_count,
+                              .lanes = backend->lanes},
+                   .most_rows = most_rows(backend, arrays->observation_count)};
+  order_tracks(&tracks, backend, arrays);
+  slice_tracks(&tracks, backend);
+  const Bins bins = fill_tracks(&tracks, backend, arrays, pose_views);
+  *layout = tracks.layout;
+  order_by_view(layout, backend, bins);
+}

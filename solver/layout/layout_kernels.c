@@ -1,0 +1,103 @@
+#include "layout/layout_kernels.h"
+#include "backend/kernel.h"
+
+DEVICE int64_t track_length(const Tracks *tracks, uint32_t problem_point) {
+  return tracks->starts[problem_point + 1] - tracks->starts[problem_point];
+}
+
+DEVICE int64_t rows_for(int64_t length, int log_lanes) { return ((length - 1) >> log_lanes) + 1; }
+
+KERNEL(key_tracks, ITEMS) {
+  const int64_t length = track_length(args, (uint32_t)index);
+  int log_lanes = 0;
+  while (rows_for(length, log_lanes) > args->most_rows && 1 << log_lanes < args->layout.lanes)
+    log_lanes++;
+  const int64_t track_class = length ? 5 - log_lanes : TRACK_CLASSES - 1;
+  const int64_t fewer_rows = (1 << ROW_BITS) - 1 - rows_for(length, log_lanes);
+  args->keys[index] =
+      (uint32_t)(track_class << CLASS_SHIFT | (index >> TRACK_WINDOW_BITS) << ROW_BITS |
+                 (fewer_rows > 0 ? fewer_rows : 0));
+}
+
+KERNEL(cut_slices, ITEMS) {
+  int track_class = 0;
+  while (index >= args->class_slices[track_class + 1]) track_class++;
+  Slice slice = {0, 0, 0, 0, (int16_t)(5 - track_class)};
+  const int64_t room = args->layout.lanes >> slice.log_lanes;
+  const int64_t first =
+      args->class_points[track_class] + (index - args->class_slices[track_class]) * room;
+  const int64_t left = args->class_points[track_class + 1] - first;
+  slice.first_point = (int32_t)first;
+  slice.points = (int16_t)(left < room ? left : room);
+  for (int track = 0; track < slice.points; track++) {
+    const int64_t rows =
+        rows_for(track_length(args, args->layout.point_order[first + track]), slice.log_lanes);
+    if (rows > slice.rows) slice.rows = (int32_t)rows;
+  }
+  args->layout.slice[index] = slice;
+  args->slice_rows[index] = (uint32_t)slice.rows;
+}
+
+KERNEL(place_slices, ITEMS) { args->layout.slice[index].first_row = args->slice_rows[index]; }
+
+/* One lane of one slice. Lanes without a track repeat the last one as padding. */
+KERNEL(fill_slots, ITEMS) {
+  const Layout *layout = &args->tracks.layout;
+  const Slice slice = layout->slice[index / layout->lanes];
+  const int lane = (int)(index % layout->lanes);
+  const bool has_track = lane >> slice.log_lanes < slice.points;
+  const int32_t point =
+      slice.first_point + (has_track ? lane >> slice.log_lanes : slice.points - 1);
+  const uint32_t problem_point = layout->point_order[point];
+  const uint32_t *observations = args->tracks.observations + args->tracks.starts[problem_point];
+  const int64_t length = has_track ? track_length(&args->tracks, problem_point) : 0;
+  const int64_t first_bin = point / args->bins.window_points * layout->views;
+  for (int64_t row = 0; row < slice.rows; row++) {
+    const int64_t slot = (slice.first_row + row) * layout->lanes + lane;
+    const int64_t rank = (row << slice.log_lanes) + (lane & ((1 << slice.log_lanes) - 1));
+    const bool is_real = rank < length;
+    const int64_t observation = observations[is_real ? rank : 0];
+    const int32_t view = args->pose_views[args->observation_poses[observation]];
+    layout->slot_views[slot] = is_real ? view : ~view;
+    UNROLLED (axis, 2) layout->pixels[axis][slot] = args->pixels[2 * observation + axis];
+    args->bins.slot_points[slot] = point;
+    args->bins.slot_bins[slot] =
+        (uint32_t)(is_real ? first_bin + view : args->bins.windows * layout->views);
+  }
+}
+
+KERNEL(find_entry_points, ITEMS) {
+  args->layout.entry_points[index] = args->bins.slot_points[args->layout.entry_slots[index]];
+}
+
+DEVICE int64_t by_view_first(const CutRuns *args, int64_t bin) {
+  return bin % args->layout.views * args->bins.windows + bin / args->layout.views;
+}
+
+KERNEL(count_runs, ITEMS) {
+  const Bins *bins = &args->bins;
+  const uint32_t entries = bins->starts[index + 1] - bins->starts[index];
+  const uint32_t runs = (entries + bins->run_length - 1) / bins->run_length;
+  bins->first_runs[index] = runs;
+  bins->first_partials[by_view_first(args, index)] = runs;
+}
+
+/* Cuts a bin into runs of nearly equal length, in whole rows. */
+KERNEL(cut_runs, ITEMS) {
+  const Layout *layout = &args->layout;
+  const Bins *bins = &args->bins;
+  const int64_t begin = bins->starts[index];
+  const int64_t end = bins->starts[index + 1];
+  const int64_t rows = (end - begin + layout->lanes - 1) / layout->lanes;
+  const int64_t runs = bins->first_runs[index + 1] - bins->first_runs[index];
+  const uint32_t first_partial = bins->first_partials[by_view_first(args, index)];
+  for (int64_t i = 0; i < runs; i++) {
+    Run *run = &layout->run[bins->first_runs[index] + i];
+    run->view = (int32_t)(index % layout->views);
+    run->begin = (int32_t)(begin + rows * i / runs * layout->lanes);
+    run->end = (int32_t)(i + 1 < runs ? begin + rows * (i + 1) / runs * layout->lanes : end);
+    run->partial = (int32_t)(first_partial + i);
+  }
+  if (index < layout->views) layout->view_partials[index] = first_partial;
+  if (index == 0) layout->view_partials[layout->views] = (uint32_t)layout->runs;
+}

@@ -1,0 +1,47 @@
+#include "linear/cg.h"
+
+Cg cg_create(System *system, int64_t size) {
+  Backend *backend = system->backend;
+  Cg cg = {.vectors.stopping = stopping_create(system),
+           .size = size,
+           .preconditioner = preconditioner_of(system->settings)};
+  double **vectors[] = {&cg.vectors.r, &cg.vectors.z, &cg.vectors.w, &cg.vectors.p, &cg.vectors.q};
+  for (size_t i = 0; i < sizeof vectors / sizeof *vectors; i++)
+    *vectors[i] = backend_zeros(backend, size, sizeof(double));
+  if (!backend_failed(backend)) cg.preconditioner_state = cg.preconditioner->structure(system);
+  return cg;
+}
+
+void cg_prepare(Cg *cg, System *system) {
+  const Preconditioner *preconditioner = cg->preconditioner;
+  phase_enter(system->phases, PHASE_PRECONDITIONER, 0);
+  if (system->moved && preconditioner->values)
+    preconditioner->values(cg->preconditioner_state, system);
+  if (preconditioner->damping) preconditioner->damping(cg->preconditioner_state, system);
+}
+
+static void iteration(void *self, System *system, int32_t number) {
+  Cg *cg = self;
+  Backend *backend = system->backend;
+  CgVectors *vectors = &cg->vectors;
+  phase_detail(system->phases, PHASE_PRECONDITIONER, 0);
+  cg->preconditioner->apply(cg->preconditioner_state, system, vectors->r, vectors->z);
+  phase_detail(system->phases, PHASE_LINEAR_SOLVER, 16.0 * sizeof(double) * (double)cg->size);
+  system->product(system->product_owner, vectors->z, vectors->w);
+  vectors->iteration = number;
+  cg_measure(backend, cg->size, vectors);
+  /* The iteration that stops still takes its step. */
+  const int *skip = backend->skip;
+  backend->skip = NULL;
+  cg_update(backend, cg->size, vectors);
+  backend->skip = skip;
+}
+
+void cg_solve(Cg *cg, System *system, const double *damping, const double *b, double *x) {
+  const size_t bytes = cg->size * sizeof(double);
+  cg->vectors.damping = damping;
+  cg->vectors.x = x;
+  backend_clear(system->backend, x, bytes);
+  backend_copy(system->backend, cg->vectors.r, b, bytes);
+  iterate(system, &cg->vectors.stopping, iteration, cg);
+}

@@ -1,0 +1,68 @@
+#include "linear/system.h"
+
+#include "linear/system_kernels.h"
+#include "options/options.h"
+
+static double *vector_of(const System *system) {
+  return backend_zeros(system->backend, system->size, sizeof(double));
+}
+
+void system_create(System *system, Scene *scene, const Settings *settings, Phases *phases) {
+  Backend *backend = scene->backend;
+  const Blocks *blocks = &scene->blocks;
+  *system = (System){.backend = backend,
+                     .scene = scene,
+                     .settings = settings,
+                     .phases = phases,
+                     .kind = jacobian_kind_of(settings),
+                     .size = blocks->count * blocks->width};
+  /* Block Jacobi and all that builds on it give the same steps under any column scaling. */
+  system->is_scaled = settings->preset == PRESET_CERES || settings->linear_solver == SOLVER_CGNR ||
+                      settings->preconditioner == preconditioner_named("identity");
+  if (system->is_scaled)
+    scene->at.point_scale = backend_allocate(backend, scene->layout.all_points, sizeof(double[3]));
+  system->sums.blocks =
+      backend_allocate(backend, blocks->count, triangle_size(blocks->width) * sizeof(double));
+  system->sums.rhs = vector_of(system);
+  system->sums.diagonal = vector_of(system);
+  system->sums.gradient = vector_of(system);
+  system->damping = vector_of(system);
+  system->step = vector_of(system);
+  if (backend_failed(backend)) return;
+  system->jacobian = system->kind->create(scene, settings, phases);
+  system->product = system->kind->schur_product;
+  system->product_owner = system->jacobian;
+}
+
+static Diagonal diagonal_of(const System *system) {
+  return (Diagonal){system->sums,   system->scene->blocks.scale, system->damping,
+                    system->lambda, system->is_scaled,           system->scene->report};
+}
+
+void system_scale_columns(System *system) {
+  if (!system->is_scaled) return;
+  Scene *scene = system->scene;
+  phase_enter(system->phases, PHASE_REDUCE, 0);
+  backend_upload(system->backend, scene->blocks.scale, scene->free_entries,
+                 system->size * sizeof(double));
+  scene_scale_points(scene);
+  system->kind->refresh(system->jacobian, 1, true);
+  system->kind->sum_blocks(system->jacobian, false, (BlockSums){.diagonal = system->sums.diagonal});
+  const Diagonal diagonal = diagonal_of(system);
+  scale_blocks(system->backend, system->size, &diagonal);
+}
+
+void system_linearize(System *system, bool eliminated) {
+  const double point_bytes =
+      sizeof(double[3 + NORMAL_SIZE]) + 12.0 * (double)backend_real_bytes(system->backend);
+  phase_enter(system->phases, PHASE_REDUCE, 0);
+  phase_detail(system->phases, PHASE_DAMP_POINTS,
+               point_bytes * (double)system->scene->layout.points);
+  system->kind->refresh(system->jacobian, system->lambda, system->moved);
+  phase_detail(system->phases, PHASE_REDUCE, 0);
+  BlockSums sums = system->sums;
+  if (!system->moved) sums.diagonal = NULL;
+  system->kind->sum_blocks(system->jacobian, eliminated, sums);
+  const Diagonal diagonal = diagonal_of(system);
+  damp_blocks(system->backend, system->size, &diagonal);
+}

@@ -1,0 +1,52 @@
+/* The damped linear system of one step, and the methods that solve it. */
+#pragma once
+
+#include "jacobian/jacobian.h"
+
+typedef struct System System;
+
+struct System {
+  Backend *backend;
+  Scene *scene;
+  const Settings *settings;
+  Phases *phases;
+  const JacobianKind *kind;
+  void *jacobian;
+
+  double lambda;  /* the inverse of the radius */
+  bool moved;     /* false where only `lambda` differs from the last step */
+  bool is_scaled; /* columns have Jacobi's scaling, and the damping is clamped as Ceres's is */
+
+  int64_t size; /* of the blocks' unknowns */
+  BlockSums sums;
+  double *damping; /* 1 for a zero column */
+  double *step;
+  double *point_step; /* set by a solver that does not eliminate the points; see Move */
+
+  /* y = A x, without the blocks' damping: the Jacobian's S unless a solver sets another. */
+  void (*product)(void *owner, const double *x, double *y);
+  void *product_owner;
+};
+
+typedef struct LinearSolver {
+  /* The result belongs to the back end, and is `self` below. */
+  void *(*create)(System *system);
+  /* Queues the work that fills `step` and the report's `decrease`, `linear_iterations` and
+   * `breakdowns`, and leaves the step in the views' and points' records (see `eliminate`). */
+  void (*solve)(void *self, System *system);
+} LinearSolver;
+
+C_LINKAGE const LinearSolver iterative_schur_solver, power_series_solver;
+
+/* These two are NULL for a method that this build lacks. */
+C_LINKAGE const LinearSolver *linear_solver_of(const Settings *settings);
+C_LINKAGE const JacobianKind *jacobian_kind_of(const Settings *settings);
+
+C_LINKAGE void system_create(System *system, Scene *scene, const Settings *settings,
+                             Phases *phases);
+/* Scales column j by 1 / (1 + |J_j|), if the method calls for it. Once, after the first evaluation.
+ */
+C_LINKAGE void system_scale_columns(System *system);
+/* A solver's first act: refreshes the Jacobian, and fills `sums`, `damping` and the report's
+ * gradient. */
+C_LINKAGE void system_linearize(System *system, bool eliminated);

@@ -1,0 +1,54 @@
+#include "minimizer/engine.h"
+
+#include "backend/cuda/entry.h"
+#include "backend/devices.h"
+
+void engine_open(Engine *engine, sheaf_problem *problem, const Settings *settings, Phases *phases) {
+  Backend *backend = &engine->backend;
+  const int variant = (settings->precision == PRECISION_FP64 ? VARIANT_FP64 : 0) +
+                      (scene_is_narrow(problem, settings) ? 0 : VARIANT_GENERAL);
+  backend_open(backend, settings->backend == BACKEND_CUDA ? settings->device : NO_DEVICE, variant,
+               settings->num_threads);
+  phases_reset(phases, backend, settings->trace);
+  if (backend_is_device(backend)) cuda_load_kernels(backend);
+  scene_create(&engine->scene, backend, problem, settings);
+  scene_import(&engine->scene);
+  system_create(&engine->system, &engine->scene, settings, phases);
+  engine->method = linear_solver_of(settings);
+  if (!backend_failed(backend)) engine->method_state = engine->method->create(&engine->system);
+  backend_finish(backend);
+}
+
+void engine_close(Engine *engine) { backend_close(&engine->backend); }
+
+/* The least that one evaluation moves: a view's index, a pixel and a residual for each
+ * observation, and a position and normal equations for each point. */
+static double evaluation_bytes(const Engine *engine, int times_by_point) {
+  const Layout *layout = &engine->scene.layout;
+  return (double)layout->observations * (20 + 2 * (double)backend_real_bytes(&engine->backend)) +
+         (double)layout->points * times_by_point * sizeof(double[3 + NORMAL_SIZE]);
+}
+
+static Report awaited_report(Engine *engine) {
+  backend_finish(&engine->backend);
+  return backend_failed(&engine->backend) ? (Report){0} : *engine->scene.report;
+}
+
+Report engine_evaluate(Engine *engine) {
+  phase_enter(engine->system.phases, PHASE_EVALUATE, evaluation_bytes(engine, 1));
+  scene_evaluate(&engine->scene);
+  return awaited_report(engine);
+}
+
+Report engine_try_step(Engine *engine, double lambda, bool moved) {
+  System *system = &engine->system;
+  if (backend_failed(&engine->backend)) return (Report){0};
+  *engine->scene.report = (Report){0};
+  system->lambda = lambda;
+  system->moved = moved;
+  engine->method->solve(engine->method_state, system);
+  phase_enter(system->phases, PHASE_EVALUATE, evaluation_bytes(engine, 2));
+  scene_try(&engine->scene, &(Move){system->step, system->damping, system->point_step, lambda,
+                                    system->settings->point_iterations});
+  return awaited_report(engine);
+}

@@ -1,0 +1,21 @@
+/* All that a solve keeps on one back end, in one precision. It must not be moved once open. */
+#pragma once
+
+#include "linear/system.h"
+
+typedef struct Engine {
+  Backend backend;
+  Scene scene;
+  System system;
+  const LinearSolver *method;
+  void *method_state;
+} Engine;
+
+/* Does the set-up, for settings without `auto`. Close the engine even if this fails. */
+void engine_open(Engine *engine, sheaf_problem *problem, const Settings *settings, Phases *phases);
+void engine_close(Engine *engine);
+
+/* Both wait for the back end, and return its report. */
+Report engine_evaluate(Engine *engine);
+/* Computes a step from the current parameters, and evaluates the candidate that it leads to. */
+Report engine_try_step(Engine *engine, double lambda, bool moved);

@@ -1,0 +1,6 @@
+/* M = B, the diagonal blocks of F'F with their damping. The power series builds on it. */
+#pragma once
+
+#include "preconditioners/preconditioner.h"
+
+C_LINKAGE const Preconditioner jacobi_preconditioner;

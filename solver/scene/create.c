@@ -1,0 +1,155 @@
+/* Numbering the views and the blocks, and allocating a scene. */
+#include "scene/intrinsics.h"
+#include "scene/scene.h"
+
+static bool is_held(const sheaf_problem *problem, sheaf_part part, int64_t index) {
+  return problem->constant[part] && problem->constant[part][index];
+}
+
+static bool intrinsic_is_free(const sheaf_problem *problem, int constant, int64_t camera,
+                              int intrinsic) {
+  return !is_held(problem, SHEAF_CAMERA, camera) &&
+         !role_is_held(camera_model(problem->camera_models[camera])->roles[intrinsic], constant);
+}
+
+bool scene_is_narrow(const sheaf_problem *problem, const Settings *settings) {
+  for (int64_t camera = 0; camera < problem->arrays.camera_count; camera++) {
+    const CameraModel *model = camera_model(problem->camera_models[camera]);
+    if (!model->radial) return false;
+    for (int i = 0; i < model->size; i++)
+      if (model->roles[i] == 'c' && intrinsic_is_free(problem, settings->constant, camera, i))
+        return false;
+  }
+  return true;
+}
+
+static bool camera_is_free(const sheaf_problem *problem, int constant, int64_t camera) {
+  for (int i = 0; i < camera_model(problem->camera_models[camera])->size; i++)
+    if (intrinsic_is_free(problem, constant, camera, i)) return true;
+  return false;
+}
+
+typedef struct Sharing {
+  int32_t poses, block, next_view; /* the block is 0 unless the camera is shared */
+} Sharing;
+
+/* Returns the view of each pose, on the back end. */
+static const int32_t *number_views(Scene *scene, int constant) {
+  Backend *backend = scene->backend;
+  const sheaf_problem *problem = scene->problem;
+  const int64_t views = problem->arrays.pose_count;
+  Sharing *cameras = backend_host(backend, problem->arrays.camera_count, sizeof *cameras);
+  int32_t *starts = backend_host(backend, views + 1, sizeof *starts);
+  int32_t *pose_views = backend_host(backend, views, sizeof *pose_views);
+  scene->view_poses = backend_host(backend, views, sizeof *scene->view_poses);
+  scene->owners = backend_host(backend, views, sizeof *scene->owners);
+  if (backend_failed(backend)) return NULL;
+
+  for (int64_t pose = 0; pose < views; pose++) cameras[problem->pose_cameras[pose]].poses++;
+  int64_t shared = 0;
+  for (int64_t camera = 0; camera < problem->arrays.camera_count; camera++) {
+    if (cameras[camera].poses < 2 || !camera_is_free(problem, constant, camera)) continue;
+    cameras[camera].block = (int32_t)(views + shared);
+    cameras[camera].next_view = starts[shared];
+    starts[shared + 1] = starts[shared] + cameras[camera].poses;
+    shared++;
+  }
+  int32_t next_view = starts[shared];
+  for (int32_t pose = 0; pose < views; pose++) {
+    Sharing *camera = &cameras[problem->pose_cameras[pose]];
+    const int32_t view = camera->block ? camera->next_view++ : next_view++;
+    pose_views[pose] = view;
+    scene->view_poses[view] = pose;
+    scene->owners[view] = camera->block ? camera->block : view;
+  }
+  scene->blocks = (Blocks){
+      .views = views,
+      .count = views + shared,
+      .width = POSE_SIZE + (backend->variant & VARIANT_GENERAL ? MAX_INTRINSICS : NARROW_LENS),
+      .shared_views = starts[shared],
+      .owners = backend_duplicate(backend, scene->owners, views, sizeof *scene->owners),
+      .shared_starts = backend_duplicate(backend, starts, shared + 1, sizeof *starts)};
+  return backend_duplicate(backend, pose_views, views, sizeof *pose_views);
+}
+
+static void find_free_entries(Scene *scene, int constant) {
+  Backend *backend = scene->backend;
+  const sheaf_problem *problem = scene->problem;
+  Blocks *blocks = &scene->blocks;
+  const int64_t size = blocks->count * blocks->width;
+  scene->free_entries = backend_host(backend, size, sizeof(double));
+  for (int64_t view = 0; view < blocks->views && !backend_failed(backend); view++) {
+    const int32_t pose = scene->view_poses[view];
+    for (int i = 0; i < POSE_SIZE; i++)
+      scene->free_entries[view * blocks->width + i] =
+          !(constant & CONSTANT_POSES) && !is_held(problem, SHEAF_POSE, pose);
+    const int32_t camera = problem->pose_cameras[pose];
+    const CameraModel *model = camera_model(problem->camera_models[camera]);
+    double *lens = scene->free_entries + (int64_t)scene->owners[view] * blocks->width + POSE_SIZE;
+    for (int i = 0; i < model->size; i++)
+      if (intrinsic_is_free(problem, constant, camera, i))
+        lens[lens_place(model, i, !(backend->variant & VARIANT_GENERAL))] = 1;
+  }
+  blocks->scale = backend_duplicate(backend, scene->free_entries, size, sizeof(double));
+}
+
+static Parameters allocate_parameters(const Scene *scene, int state_size, bool additive) {
+  Backend *backend = scene->backend;
+  const Layout *layout = &scene->layout;
+  Parameters parameters = {0};
+  parameters.views = backend_allocate(backend, layout->views, state_size * sizeof(double));
+  if (additive)
+    parameters.poses = backend_allocate(backend, layout->views, sizeof(double[POSE_SIZE]));
+  parameters.points = backend_allocate(backend, layout->all_points, sizeof(double[3]));
+  return parameters;
+}
+
+static void allocate_linearization(Scene *scene, const Settings *settings) {
+  Backend *backend = scene->backend;
+  const Layout *layout = &scene->layout;
+  const size_t real = backend_real_bytes(backend);
+  const int record = backend->variant & VARIANT_GENERAL ? GENERAL_RECORD : NARROW_RECORD;
+  Linearization *at = &scene->at;
+  at->views = backend_zeros(backend, layout->views, record * real);
+  at->points = backend_allocate(backend, layout->points, POINT_RECORD * real);
+  at->factors = backend_allocate(backend, layout->points, FACTOR_RECORD * real);
+  at->residuals = backend_allocate(backend, layout->slots, 2 * real);
+  at->normals = backend_allocate(backend, layout->all_points, sizeof(double[NORMAL_SIZE]));
+  if (settings->loss != LOSS_TRIVIAL) {
+    at->weights = backend_allocate(backend, layout->slots, real);
+    at->entry_weights = backend_zeros(backend, layout->observations + layout->lanes, real);
+  }
+  at->all_points_held = settings->constant & CONSTANT_POINTS;
+  const bool *held = scene->problem->constant[SHEAF_POINT];
+  if (held) at->held_points = backend_duplicate(backend, held, layout->all_points, sizeof *held);
+}
+
+/* The least that a scene takes, before padding. */
+static double least_bytes(const sheaf_arrays *arrays, size_t real) {
+  const size_t observation = 3 * sizeof(int32_t) + 2 * sizeof(double) + 2 * real;
+  const size_t point = sizeof(double[6 + NORMAL_SIZE]) + (POINT_RECORD + FACTOR_RECORD) * real;
+  return (double)arrays->observation_count * (double)observation +
+         (double)arrays->point_count * (double)point;
+}
+
+void scene_create(Scene *scene, Backend *backend, sheaf_problem *problem,
+                  const Settings *settings) {
+  *scene = (Scene){
+      .backend = backend, .problem = problem, .loss = {settings->loss, settings->loss_scale}};
+  backend_require(backend, least_bytes(&problem->arrays, backend_real_bytes(backend)));
+  const int32_t *pose_views = number_views(scene, settings->constant);
+  find_free_entries(scene, settings->constant);
+  layout_create(&scene->layout, backend, &problem->arrays, pose_views);
+
+  const int64_t views = scene->layout.views;
+  const int state_size = backend->variant & VARIANT_GENERAL ? GENERAL_STATE : NARROW_STATE;
+  const bool additive = settings->preset == PRESET_CERES;
+  scene->current = allocate_parameters(scene, state_size, additive);
+  scene->candidate = allocate_parameters(scene, state_size, additive);
+  if (additive)
+    scene->blocks.maps = backend_allocate(backend, views, sizeof(double[POSE_SIZE][POSE_SIZE]));
+  allocate_linearization(scene, settings);
+  scene->report = backend_mailbox(backend, sizeof *scene->report);
+  scene->imported_views = backend_host(backend, views, state_size * sizeof(double));
+  scene->exported_views = backend_host(backend, views, state_size * sizeof(double));
+}

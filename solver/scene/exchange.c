@@ -1,0 +1,123 @@
+/* Parameters from the problem to the back end, and back. The normal equations' memory is the
+ * points' staging area, so evaluate again after either. */
+#include "formats/orientation.h"
+#include "model/rotation.h"
+#include "scene/exchange_kernels.h"
+#include "scene/intrinsics.h"
+#include "scene/scene.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool is_narrow(const Scene *scene) { return !(scene->backend->variant & VARIANT_GENERAL); }
+
+static int64_t state_size(const Scene *scene) {
+  return is_narrow(scene) ? NARROW_STATE : GENERAL_STATE;
+}
+
+static void import_view(const Scene *scene, int64_t view, double *state) {
+  const sheaf_problem *problem = scene->problem;
+  const int64_t pose = scene->view_poses[view];
+  const int64_t camera = problem->pose_cameras[pose];
+  const CameraModel *model = camera_model(problem->camera_models[camera]);
+  const double *intrinsics = problem->intrinsics + camera * problem->arrays.intrinsics_stride;
+  const bool narrow = is_narrow(scene);
+  frame_of_pose(problem->poses + POSE_SIZE * pose, state);
+  for (int i = 0; i < model->size; i++)
+    state[AT_LENS + lens_place(model, i, narrow)] = lens_sign(model, i, narrow) * intrinsics[i];
+  if (!narrow) state[AT_LENS + MAX_INTRINSICS] = problem->camera_models[camera];
+}
+
+static int by_value(const void *left, const void *right) {
+  return (*(const double *)left > *(const double *)right) -
+         (*(const double *)left < *(const double *)right);
+}
+
+/* The median centre of some of the views. */
+static void choose_origin(Scene *scene) {
+  enum { SAMPLES = 63 };
+  for (int axis = 0; axis < 3 && scene->layout.views; axis++) {
+    double values[SAMPLES];
+    for (int i = 0; i < SAMPLES; i++)
+      values[i] = scene->imported_views[i * scene->layout.views / SAMPLES * state_size(scene) +
+                                        AT_CENTRE + axis];
+    qsort(values, SAMPLES, sizeof *values, by_value);
+    scene->at.origin[axis] = values[SAMPLES / 2];
+  }
+}
+
+static PointExchange point_exchange(const Scene *scene) {
+  return (PointExchange){scene->layout, scene->at.normals, scene->current.points,
+                         scene->candidate.points};
+}
+
+void scene_import(Scene *scene) {
+  Backend *backend = scene->backend;
+  if (backend_failed(backend)) return;
+  const int64_t views = scene->layout.views;
+  for (int64_t view = 0; view < views; view++)
+    import_view(scene, view, scene->imported_views + view * state_size(scene));
+  if (!(backend->variant & VARIANT_FP64)) choose_origin(scene);
+  backend_upload(backend, scene->current.views, scene->imported_views,
+                 views * state_size(scene) * sizeof(double));
+  if (scene->current.poses) {
+    double *poses = scene->exported_views;
+    for (int64_t view = 0; view < views; view++)
+      memcpy(poses + POSE_SIZE * view,
+             scene->problem->poses + POSE_SIZE * (int64_t)scene->view_poses[view],
+             sizeof(double[POSE_SIZE]));
+    backend_upload(backend, scene->current.poses, poses, views * sizeof(double[POSE_SIZE]));
+  }
+  const PointExchange exchange = point_exchange(scene);
+  backend_upload(backend, exchange.in_problem_order, scene->problem->points,
+                 scene->layout.all_points * sizeof(double[3]));
+  import_points(backend, scene->layout.all_points, &exchange);
+}
+
+static bool frame_has_moved(const double *state, const double *imported) {
+  for (int i = 0; i < AT_LENS; i++)
+    if (state[i] != imported[i]) return true;
+  return false;
+}
+
+static void export_view(const Scene *scene, int64_t view) {
+  sheaf_problem *problem = scene->problem;
+  const double *state = scene->exported_views + view * state_size(scene);
+  const int64_t pose = scene->view_poses[view];
+  if (!scene->current.poses &&
+      frame_has_moved(state, scene->imported_views + view * state_size(scene))) {
+    double *to = problem->poses + POSE_SIZE * pose;
+    const double back[3] = {-state[AT_CENTRE], -state[AT_CENTRE + 1], -state[AT_CENTRE + 2]};
+    double rotation[4];
+    angle_axis_from_quaternion(state, to);
+    quaternion_of(to, rotation);
+    rotate_vector(rotation, back, to + 3);
+  }
+  const int64_t camera = problem->pose_cameras[pose];
+  const CameraModel *model = camera_model(problem->camera_models[camera]);
+  const bool narrow = is_narrow(scene);
+  for (int i = 0; i < model->size; i++)
+    problem->intrinsics[camera * problem->arrays.intrinsics_stride + i] =
+        lens_sign(model, i, narrow) * state[AT_LENS + lens_place(model, i, narrow)];
+}
+
+void scene_export(Scene *scene) {
+  Backend *backend = scene->backend;
+  sheaf_problem *problem = scene->problem;
+  const int64_t views = scene->layout.views;
+  const PointExchange exchange = point_exchange(scene);
+  export_points(backend, scene->layout.all_points, &exchange);
+  backend_download(backend, scene->exported_views, scene->current.views,
+                   views * state_size(scene) * sizeof(double));
+  if (backend_failed(backend)) return;
+  backend->operations->download(backend, problem->points, exchange.in_problem_order,
+                                scene->layout.all_points * sizeof(double[3]));
+  for (int64_t view = 0; view < views; view++) export_view(scene, view);
+  problem->revision++;
+  if (!scene->current.poses) return;
+  backend_download(backend, scene->exported_views, scene->current.poses,
+                   views * sizeof(double[POSE_SIZE]));
+  for (int64_t view = 0; view < views && !backend_failed(backend); view++)
+    memcpy(problem->poses + POSE_SIZE * (int64_t)scene->view_poses[view],
+           scene->exported_views + POSE_SIZE * view, sizeof(double[POSE_SIZE]));
+}

@@ -1,0 +1,64 @@
+#include "scene/scene_passes.h"
+#include "support/tune.h"
+
+static ScenePass pass_of(const Scene *scene, const Move *move) {
+  return (ScenePass){
+      .layout = scene->layout,
+      .blocks = scene->blocks,
+      .at = scene->at,
+      .from = scene->current,
+      .to = move->step ? scene->candidate : scene->current,
+      .move = *move,
+      .loss = scene->loss,
+      .report = scene->report,
+      .tuning = {tune("ANCHOR", 1), tune("LEAST", 0.25), tune("WORTH", 1e-3), tune("PLAMBDA", 1)}};
+}
+
+void scene_evaluate(Scene *scene) {
+  const ScenePass pass = pass_of(scene, &(Move){0});
+  evaluate(scene->backend, scene->layout.slices, &pass);
+}
+
+void scene_try(Scene *scene, const Move *move) {
+  const ScenePass pass = pass_of(scene, move);
+  step_views(scene->backend, scene->layout.views, &pass);
+  evaluate(scene->backend, scene->layout.slices, &pass);
+}
+
+void scene_accept(Scene *scene) {
+  const Parameters old = scene->current;
+  scene->current = scene->candidate;
+  scene->candidate = old;
+}
+
+void scene_round_views(Scene *scene) {
+  const ScenePass pass = pass_of(scene, &(Move){0});
+  round_views(scene->backend, scene->layout.views, &pass);
+}
+
+void scene_set_view_steps(Scene *scene, const double *x) {
+  const ScenePass pass = pass_of(scene, &(Move){.step = x});
+  set_view_steps(scene->backend, scene->layout.views * scene->blocks.width, &pass);
+}
+
+void scene_damp_points(Scene *scene, double lambda) {
+  const ScenePass pass = pass_of(scene, &(Move){.lambda = lambda});
+  const Layout *layout = &scene->layout;
+  damp_points(scene->backend, (layout->points + layout->lanes - 1) / layout->lanes, &pass);
+}
+
+void scene_scale_points(Scene *scene) {
+  const ScenePass pass = pass_of(scene, &(Move){0});
+  scale_points(scene->backend, scene->layout.points, &pass);
+}
+
+void scene_split_positions(Scene *scene, bool split) {
+  Backend *backend = scene->backend;
+  if (split && !scene->view_lows) {
+    const size_t record = LOW_RECORD * backend_real_bytes(backend);
+    scene->view_lows = backend_zeros(backend, scene->layout.views, record);
+    scene->point_lows = backend_allocate(backend, scene->layout.points, record);
+  }
+  scene->at.view_lows = split ? scene->view_lows : NULL;
+  scene->at.point_lows = split ? scene->point_lows : NULL;
+}

@@ -1,0 +1,81 @@
+/* The parameters on the back end, and what is known of the problem at them. */
+#pragma once
+
+#include "layout/layout.h"
+#include "model/loss.h"
+#include "problem/problem.h"
+#include "scene/blocks.h"
+#include "scene/report.h"
+
+typedef struct Parameters {
+  double *views;  /* see model/view.h */
+  double *poses;  /* angle-axis and translation by view, if steps add to those; else NULL */
+  double *points; /* coordinate by coordinate, `all_points` apart */
+} Parameters;
+
+enum { POINT_RECORD = 8, AT_POINT_STEP = 4, FACTOR_RECORD = 8, LOW_RECORD = 4, NORMAL_SIZE = 9 };
+
+/* The void pointers are to Real. Positions count from `origin` and are rounded; where that is too
+ * coarse, the `lows` hold what rounding lost. */
+typedef struct Linearization {
+  double origin[3];
+  void *views;   /* a record each */
+  void *points;  /* the position, then y: C^-1 g after damping, C^-1 E'F x after a product */
+  void *factors; /* by point: L with L'L = C^-1, where C is E'E with its damping */
+  void *view_lows, *point_lows;
+  void *residuals;               /* weighted; a pair by slot */
+  void *weights, *entry_weights; /* by slot and by entry; NULL without a loss */
+  double *normals;         /* E'E (6) and g = E'r (3), laid out as the points; 0 for a held point */
+  double *point_scale;     /* the points' column scaling, laid out alike; NULL for none */
+  const bool *held_points; /* by the problem's index; NULL for none */
+  bool all_points_held;
+} Linearization;
+
+typedef struct Scene {
+  Backend *backend;
+  sheaf_problem *problem;
+  Layout layout;
+  Blocks blocks;
+  Parameters current, candidate;
+  Linearization at;
+  Loss loss;
+  Report *report;
+  void *view_lows, *point_lows; /* kept while they are not in use */
+  /* On the host. */
+  int32_t *view_poses;  /* by view: its pose in the problem */
+  int32_t *owners;      /* as in Blocks */
+  double *free_entries; /* by entry of the blocks: 1 or 0 */
+  double *imported_views, *exported_views;
+} Scene;
+
+/* Whether these settings let the problem use the narrow family of lenses. */
+C_LINKAGE bool scene_is_narrow(const sheaf_problem *problem, const Settings *settings);
+C_LINKAGE void scene_create(Scene *scene, Backend *backend, sheaf_problem *problem,
+                            const Settings *settings);
+/* From the problem, and back. Parameters that did not move keep their bits. */
+C_LINKAGE void scene_import(Scene *scene);
+C_LINKAGE void scene_export(Scene *scene);
+
+typedef struct Move {
+  const double *step, *damping; /* of the blocks */
+  const double *point_step;     /* laid out as the points; NULL for -C^-1 g - y */
+  double lambda;
+  int point_iterations;
+} Move;
+
+/* Finds the cost, the residuals and the points' normal equations at the current parameters. */
+C_LINKAGE void scene_evaluate(Scene *scene);
+/* Moves the candidate parameters away from the current ones, and does the same there. The views'
+ * records must hold the step. */
+C_LINKAGE void scene_try(Scene *scene, const Move *move);
+C_LINKAGE void scene_accept(Scene *scene);
+/* Rounds the current views into their records, and finds their maps. */
+C_LINKAGE void scene_round_views(Scene *scene);
+/* Writes the steps that the unknowns x give the views into their records. */
+C_LINKAGE void scene_set_view_steps(Scene *scene, const double *x);
+/* Rounds the current points into their records, and factorises their damped blocks. */
+C_LINKAGE void scene_damp_points(Scene *scene, double lambda);
+/* Sets the points' column scaling from their present normal equations. */
+C_LINKAGE void scene_scale_points(Scene *scene);
+/* Keeps, or no longer keeps, what rounding loses of positions. Evaluate again afterwards. */
+C_LINKAGE void scene_split_positions(Scene *scene, bool split);

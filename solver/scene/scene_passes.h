@@ -1,0 +1,22 @@
+/* The passes behind scene.h. */
+#pragma once
+
+#include "scene/scene.h"
+
+typedef struct ScenePass {
+  Layout layout;
+  Blocks blocks;
+  Linearization at;
+  Parameters from, to;
+  Move move; /* without a step, `from` is evaluated as it is */
+  Loss loss;
+  Report *report;
+  double tuning[4];
+} ScenePass;
+
+DECLARE_PASS(round_views, ScenePass);    /* by view */
+DECLARE_PASS(set_view_steps, ScenePass); /* by view and entry */
+DECLARE_PASS(step_views, ScenePass);     /* by view */
+DECLARE_PASS(damp_points, ScenePass);    /* by team of points */
+DECLARE_PASS(scale_points, ScenePass);   /* by point */
+DECLARE_PASS(evaluate, ScenePass);       /* by slice */
