@@ -184,7 +184,8 @@ SampleState sweep_sample_state(const Sweep *sweep, size_t cell, int repeat, char
     state = run.usable                           ? SAMPLE_USABLE
             : !strcmp(run.status, "unsupported") ? SAMPLE_UNSUPPORTED
                                                  : SAMPLE_FAILED;
-    if (!run.usable) amiss = text_format("%s: %s", run_outcome(&run), run.reason);
+    if (!run.usable)
+      amiss = text_format("%s%s%s", run_outcome(&run), *run.reason ? ": " : "", run.reason);
     if (run.usable && run.cost_mismatch)
       amiss = text_format("cost mismatch: claimed %.9g, verified %.9g", run.claimed_cost,
                           run.final_cost);
