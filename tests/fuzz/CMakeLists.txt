@@ -10,8 +10,8 @@ add_link_options(-fsanitize=fuzzer,address,undefined)
 set(solver ${PROJECT_SOURCE_DIR}/solver)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${solver}/formats/*.c ${solver}/problem/*.c
      ${solver}/problem/*.cpp)
-add_library(sheaf_fuzzed STATIC ${sources} ${solver}/model/camera_table.c ${solver}/support/error.c
-            ${solver}/support/number_text.cpp ../formats/samples.c fuzzing.c)
+add_library(sheaf_fuzzed STATIC ${sources} ${solver}/model/camera_table.c ${solver}/model/residuals.c
+            ${solver}/support/error.c ${solver}/support/number_text.cpp ../formats/samples.c fuzzing.c)
 find_package(ZLIB REQUIRED)
 find_package(BZip2 REQUIRED)
 target_include_directories(sheaf_fuzzed PUBLIC .. ${solver} ${solver}/include)

@@ -27,9 +27,10 @@ static void bad_usage_has_status_2_and_says_what_is_right(void **state) {
     assert_contains(outcome.err, cases[i][2]);
     assert_string_equal(outcome.out, "");
   }
-  const Outcome pair = run_solve("scene.txt", "--linear-solver=cgnr", "--preconditioner=two_grid");
+  const Outcome pair =
+      run_solve("scene.txt", "--linear-solver=cgnr", "--preconditioner=schur_jacobi");
   assert_exit(pair, 2);
-  assert_contains(pair.err, "subset");
+  assert_contains(pair.err, "identity, jacobi");
   assert_false(path_exists("never.json"));
   assert_exit(run_sheaf("slove"), 2);
   assert_contains(run_sheaf("slove").err, "did you mean 'solve'");
