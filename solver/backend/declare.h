@@ -17,7 +17,11 @@
 #ifdef __CUDACC__
 #define DEVICE static __device__ __forceinline__
 #define PORTABLE static __host__ __device__ __forceinline__
+#ifdef __CUDA_ARCH__
 #define UNROLLED(i, n) _Pragma("unroll") for (int i = 0; i < (n); i++)
+#else
+#define UNROLLED(i, n) for (int i = 0; i < (n); i++)
+#endif
 #else
 #define DEVICE static inline __attribute__((always_inline, unused))
 #define PORTABLE static inline __attribute__((unused))
@@ -47,7 +51,8 @@
 
 #define DECLARE_KERNEL(name, Arguments)                                                            \
   DECLARE_LAUNCHER(name, Arguments);                                                               \
-  C_LINKAGE name##_launcher name##_cpu, name##_cuda;                                               \
+  C_LINKAGE name##_launcher name##_cpu;                                                            \
+  C_LINKAGE name##_launcher name##_cuda;                                                           \
   static inline void name(Backend *backend, int64_t count, const Arguments *arguments) {           \
     name##_launcher *const launchers[] = {name##_cpu, IF_CUDA(name##_cuda)};                       \
     if (!backend_failed(backend))                                                                  \
@@ -55,9 +60,17 @@
   }                                                                                                \
   struct name##_declared
 
+#define DECLARE_TARGET(name, target)                                                               \
+  C_LINKAGE name##_launcher name##_##target##_0;                                                   \
+  C_LINKAGE name##_launcher name##_##target##_1;                                                   \
+  C_LINKAGE name##_launcher name##_##target##_2;                                                   \
+  C_LINKAGE name##_launcher name##_##target##_3
+
 #define DECLARE_VARIANTS(name, Arguments, ...)                                                     \
   DECLARE_LAUNCHER(name, Arguments);                                                               \
-  C_LINKAGE name##_launcher VARIANTS(name, cpu), VARIANTS(name, avx2), VARIANTS(name, cuda);       \
+  DECLARE_TARGET(name, cpu);                                                                       \
+  DECLARE_TARGET(name, avx2);                                                                      \
+  DECLARE_TARGET(name, cuda);                                                                      \
   static inline void name(Backend *backend, int64_t count, const Arguments *arguments) {           \
     static name##_launcher *const launchers[TARGET_COUNT][VARIANT_COUNT] = {                       \
         __VA_ARGS__, {IF_CUDA(VARIANTS(name, cuda))}};                                             \
