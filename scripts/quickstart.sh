@@ -7,20 +7,17 @@ sheaf=$PWD/build/sheaf
 out=$PWD/build/quickstart
 plan=$PWD/results/plans/quickstart.ini
 
-# Kernels are compiled for the GPUs of this machine only.
 build() {
-  local capabilities cuda=(-DSHEAF_CUDA=OFF)
-  capabilities=$(nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null |
-    grep -xE '[0-9]+\.[0-9]' | tr -d . | sort -u | paste -sd ';') || true
-  if [[ -z $capabilities ]]; then
+  local cuda=OFF
+  if ! nvidia-smi --list-gpus >/dev/null 2>&1; then
     echo "There is no NVIDIA GPU here: building for the CPU."
   elif ! PATH=$PATH:/usr/local/cuda/bin command -v "${CUDACXX:-nvcc}" >/dev/null; then
     echo "There is a GPU here, but no CUDA toolkit (nvcc): building for the CPU."
   else
     echo "Building for the GPU and the CPU."
-    cuda=(-DSHEAF_CUDA=ON "-DCMAKE_CUDA_ARCHITECTURES=$capabilities")
+    cuda=ON
   fi
-  scripts/configure.sh build --log-level=WARNING "${cuda[@]}"
+  scripts/configure.sh build --log-level=WARNING -DSHEAF_CUDA="$cuda"
   cmake --build build --target sheaf_program --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}"
 }
 

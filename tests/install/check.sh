@@ -115,7 +115,7 @@ check_fetch_content() {
   git -C repository -c user.name=test -c user.email=test@localhost -c commit.gpgsign=false \
     commit -qm Snapshot
   build_and_run_example "$root/docs/example" -DSHEAF_GIT_URL="file://$work/repository" \
-    -DSHEAF_CUDA=OFF
+    -DSHEAF_CUDA=OFF -DSHEAF_AVX2=OFF
 }
 
 check_packages() {
