@@ -4,7 +4,7 @@ endif()
 add_library(sheaf_test_sweeps STATIC sweeps.c)
 # tests/report defines sheaf_test_logs.
 target_link_libraries(sheaf_test_sweeps PUBLIC sheaf_test_logs)
-foreach(part plans running kills peers builds)
+foreach(part plans running kills peers builds fixtures)
   sheaf_test(sweep_${part} ${part}.c LIBRARIES sheaf_test_sweeps)
 endforeach()
 
