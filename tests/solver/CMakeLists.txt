@@ -1,0 +1,1 @@
+sheaf_test(solver_operators operators.c BACKENDS)
