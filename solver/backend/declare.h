@@ -29,6 +29,16 @@
 #define UNROLLED(i, n) _Pragma("GCC unroll 16") for (int i = 0; i < (n); i++)
 #endif
 
+#ifdef KERNEL_VARIANT
+#define REAL_IS_DOUBLE (KERNEL_VARIANT & 1)
+#define GENERAL_LENS (KERNEL_VARIANT >> 1)
+#if REAL_IS_DOUBLE
+typedef double Real;
+#else
+typedef float Real;
+#endif
+#endif
+
 #define VARIANTS(name, target)                                                                     \
   name##_##target##_0, name##_##target##_1, name##_##target##_2, name##_##target##_3
 

@@ -23,13 +23,6 @@
 
 #ifdef KERNEL_VARIANT
 #define LAUNCHER(name) JOIN(JOIN(name, KERNEL_TARGET), KERNEL_VARIANT)
-#define REAL_IS_DOUBLE (KERNEL_VARIANT & 1)
-#define GENERAL_LENS (KERNEL_VARIANT >> 1)
-#if REAL_IS_DOUBLE
-typedef double Real;
-#else
-typedef float Real;
-#endif
 #else
 #define LAUNCHER(name) JOIN(name, KERNEL_TARGET)
 #endif
