@@ -78,7 +78,7 @@ check_program() {
   expect "$(completions sw)" sweep
   expect "$(completions datasets gen)" generate
   expect "$(completions solve --precond)" --preconditioner
-  expect "$(completions solve --preconditioner two)" two_grid
+  expect "$(completions solve --preconditioner schur_j)" schur_jacobi
   expect "$(completions solve --loss = hu)" huber
 }
 
