@@ -11,7 +11,8 @@ find_package(BZip2 REQUIRED)
 add_library(sheaf_internal INTERFACE)
 target_include_directories(sheaf_internal INTERFACE . include ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(sheaf_internal INTERFACE SHEAF_VERSION="${PROJECT_VERSION}")
-target_link_libraries(sheaf_internal INTERFACE OpenMP::OpenMP_C ZLIB::ZLIB BZip2::BZip2 m)
+target_link_libraries(sheaf_internal INTERFACE OpenMP::OpenMP_C ZLIB::ZLIB BZip2::BZip2 m
+                      ${CMAKE_DL_LIBS})
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 
@@ -30,5 +31,6 @@ add_library(sheaf_core STATIC ${sources})
 target_link_libraries(sheaf_core PUBLIC sheaf_internal)
 set_source_files_properties(${kernels} PROPERTIES COMPILE_DEFINITIONS KERNEL_TARGET=cpu)
 
+include(algebra/cholmod.cmake)
 include(backend/cpu/variants.cmake)
 include(backend/cuda/variants.cmake)

@@ -47,6 +47,13 @@ static void load_primitives(Backend *backend) {
   }
 }
 
+static void start_libraries(Backend *backend, const Settings *settings) {
+  const bool is_dense = settings->linear_solver == SOLVER_DENSE_SCHUR;
+  if (is_dense || settings->explicit_schur_complement) cuda_start_library(backend, LIBRARY_CUBLAS);
+  if (is_dense) cuda_start_library(backend, LIBRARY_CUSOLVER);
+  if (settings->jacobian == JACOBIAN_CSR) cuda_start_library(backend, LIBRARY_CUSPARSE);
+}
+
 sheaf_status sheaf_device_start(const sheaf_options *options, sheaf_error *error) {
   const Settings settings = settings_of(options);
   int device = NO_DEVICE;
@@ -57,6 +64,7 @@ sheaf_status sheaf_device_start(const sheaf_options *options, sheaf_error *error
   for (backend.variant = 0; backend.variant < VARIANT_COUNT; backend.variant++)
     cuda_load_kernels(&backend);
   load_primitives(&backend);
+  start_libraries(&backend, &settings);
   backend_close(&backend);
   return backend_status(&backend, error);
 }

@@ -18,6 +18,8 @@ void cuda_open(Backend *backend) { backend_fail(backend, SHEAF_UNSUPPORTED, "%s"
 
 void cuda_load_kernels(Backend *backend) { (void)backend; }
 
+void cuda_start_library(Backend *backend, CudaLibrary library) { (void)backend, (void)library; }
+
 void range_push(const char *name) { (void)name; }
 
 void range_pop(void) {}

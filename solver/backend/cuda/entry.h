@@ -14,6 +14,16 @@ void cuda_open(Backend *backend);
 /* Loads the kernels of the back end's variant, which CUDA would else do at their first launch. */
 void cuda_load_kernels(Backend *backend);
 
+typedef enum CudaLibrary {
+  LIBRARY_CUBLAS,
+  LIBRARY_CUSPARSE,
+  LIBRARY_CUSOLVER,
+  LIBRARY_NCCL,
+  LIBRARY_COUNT
+} CudaLibrary;
+/* Loads it and makes its handle, which its first call would else do. */
+void cuda_start_library(Backend *backend, CudaLibrary library);
+
 /* NVTX ranges. */
 void range_push(const char *name);
 void range_pop(void);

@@ -44,6 +44,8 @@ foreach(variant RANGE 3)
   sheaf_cuda_unit(passes_${variant} "#define KERNEL_VARIANT ${variant}\n" ${passes} ${device_passes})
 endforeach()
 target_link_libraries(sheaf_cuda PRIVATE sheaf_internal)
+set_source_files_properties(backend/cuda/libraries.cu PROPERTIES COMPILE_DEFINITIONS
+                            SHEAF_TOOLKIT_LIBRARIES="${CUDAToolkit_LIBRARY_DIR}")
 set_target_properties(sheaf_cuda PROPERTIES CUDA_STANDARD 17 CUDA_VISIBILITY_PRESET hidden)
 # Not every variant uses every inline function (177).
 target_compile_options(sheaf_cuda PRIVATE -Xcompiler=-Wall,-Wextra -diag-suppress=177
