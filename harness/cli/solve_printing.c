@@ -34,15 +34,20 @@ void iteration_table_add(IterationTable *table, const sheaf_iteration *row) {
 
 static int print_label(const char *label) { return printf("%-*s", LABEL_WIDTH, label); }
 
+static void print_count(int64_t count, const char *noun, const char *after) {
+  printf("%s %s%s%s", count_text(count).text, noun, count == 1 ? "" : "s", after);
+}
+
 void print_problem(const Input *input) {
   const sheaf_arrays *arrays = sheaf_problem_arrays(input->problem);
   print_label("Problem");
   puts(input->name);
   print_label("Size");
   if (input->format == SHEAF_FORMAT_COLMAP_BINARY || input->format == SHEAF_FORMAT_COLMAP_TEXT)
-    printf("%s images, ", count_text(arrays->pose_count).text);
-  printf("%s cameras, %s points, %s observations\n", count_text(arrays->camera_count).text,
-         count_text(arrays->point_count).text, count_text(arrays->observation_count).text);
+    print_count(arrays->pose_count, "image", ", ");
+  print_count(arrays->camera_count, "camera", ", ");
+  print_count(arrays->point_count, "point", ", ");
+  print_count(arrays->observation_count, "observation", "\n");
   if (*input->preparation) printf("%-*s%s\n", LABEL_WIDTH, "Preparation", input->preparation);
 }
 
