@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 #include "common/message.h"
 #include "common/suggestion.h"
+#include "ranks/launcher.h"
 
 #include <errno.h>
 #include <sheaf/sheaf.h>
@@ -43,6 +44,7 @@ static int dispatch(int argc, char **argv) {
     printf("sheaf %s\n", sheaf_version());
     return EXIT_DONE;
   }
+  if (strcmp(argv[1], "solve") != 0) hide_launcher();
   Suggestion suggestion = {.word = argv[1]};
   for (int i = 0; i < COMMAND_COUNT; i++) {
     if (!strcmp(argv[1], COMMANDS[i].name)) return COMMANDS[i].run(argc - 1, argv + 1);

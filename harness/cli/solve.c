@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 #include "cli/solve_run.h"
 #include "common/message.h"
+#include "ranks/job.h"
 
 static const char USAGE[] =
     "usage: sheaf solve INPUT [OPTIONS] [--log RUN.json] [--output PATH]\n"
@@ -11,6 +12,9 @@ static const char USAGE[] =
     "  --output PATH   write the refined problem; the path's ending chooses the format\n"
     "  --log FILE      write the run log, a JSON object\n"
     "  --quiet         print neither the iterations nor the summary\n"
+    "  --transport auto|mpi|nccl\n"
+    "                  under mpirun, which splits the solve between its ranks: what sums their "
+    "parts\n"
     "\n"
     "Ctrl-C stops after the present iteration and still writes both files.\n";
 
@@ -22,11 +26,20 @@ static int print_help(void) {
   return EXIT_DONE;
 }
 
-static int run_request(const SolveRequest *request) {
+static int print_usage(const SolveRequest *request) {
+  /* Other ranks may have been given one, and are waiting. */
+  job_agree(&(sheaf_error){SHEAF_BAD_OPTION, "there is no INPUT to solve"});
+  if (!job_leads()) return EXIT_DONE;
   if (request->help) return print_help();
-  if (!request->input) {
-    fputs(USAGE, stderr);
-    return EXIT_BAD_USAGE;
+  fputs(USAGE, stderr);
+  return EXIT_BAD_USAGE;
+}
+
+static int run_request(SolveRequest *request) {
+  if (request->help || !request->input) return print_usage(request);
+  if (!job_leads()) {
+    request->quiet = true;
+    request->log_path = request->output_path = NULL;
   }
   SolveRun *run = solve_run_start(request);
   solve_run_minimize(run);
@@ -35,10 +48,11 @@ static int run_request(const SolveRequest *request) {
 
 int command_solve(int argc, char **argv) {
   (void)argc;
+  sheaf_error error = {0};
+  if (!job_join(&error)) return report_error(&error);
   SolveRequest request = solve_request_new();
-  sheaf_error error;
-  const int status =
-      solve_request_read(&request, argv + 1, &error) ? run_request(&request) : report_error(&error);
+  solve_request_read(&request, argv + 1, &error);
+  const int status = job_agree(&error) ? run_request(&request) : job_report_error(&error);
   solve_request_free(&request);
-  return status;
+  return job_leave(status);
 }

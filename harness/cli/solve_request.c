@@ -3,6 +3,7 @@
 #include "common/memory.h"
 #include "common/message.h"
 #include "common/suggestion.h"
+#include "ranks/job.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -25,7 +26,7 @@ bool take_preparation_flag(Preparation *preparation, FlagReader *flags, sheaf_er
 
 /* The library suggests its own names, unless one of the program's is nearer. */
 static bool refuse_unknown(SolveRequest *request, const char *name, sheaf_error *error) {
-  static const char *const OWN_FLAGS[] = {"log", "output", "quiet", "help"};
+  static const char *const OWN_FLAGS[] = {"log", "output", "quiet", "help", "transport"};
   Suggestion suggestion = {.word = name};
   for (size_t i = 0; sheaf_option_at(i); i++)
     suggestion_offer(&suggestion, sheaf_option_at(i)->name);
@@ -57,6 +58,7 @@ bool solve_request_take(SolveRequest *request, FlagReader *flags, sheaf_error *e
   if (flag_is(flags, "quiet")) return flag_switch(flags, &request->quiet, error);
   if (flag_is(flags, "log")) return (request->log_path = flag_value(flags, error)) != NULL;
   if (flag_is(flags, "output")) return (request->output_path = flag_value(flags, error)) != NULL;
+  if (flag_is(flags, "transport")) return job_set_transport(flag_value(flags, error), error);
   if (preparation_option(flags->name))
     return take_preparation_flag(&request->preparation, flags, error);
   return take_solver_flag(request, flags, error);

@@ -9,6 +9,8 @@
 #include "common/message.h"
 #include "common/task.h"
 #include "common/text.h"
+#include "ranks/job.h"
+#include "ranks/record.h"
 
 #include <signal.h>
 #include <stdlib.h>
@@ -102,8 +104,10 @@ SolveRun *solve_run_start(const SolveRequest *request) {
   run->request = request;
   run->facts = (RunFacts){.options = request->options, .device = NO_DEVICE};
   run->refused = sheaf_options_check(request->options, &run->facts.error) != SHEAF_OK ||
+                 !job_prepare(request->options, &run->facts.error) ||
                  !check_log_path(request, &run->facts.error);
   if (!run->refused) load_beside_device_start(run);
+  job_agree(&run->facts.error);
   return run;
 }
 
@@ -116,7 +120,7 @@ static bool after_iteration(const sheaf_iteration *iteration, void *user) {
 static void set_up_and_solve(SolveRun *run) {
   RunFacts *facts = &run->facts;
   sheaf_error *error = &facts->error;
-  error->status = sheaf_solver_create(facts->input.problem, facts->options, &run->solver, error);
+  error->status = job_create_solver(facts->input.problem, facts->options, &run->solver, error);
   if (error->status != SHEAF_OK) return;
   sheaf_solver_set_callback(run->solver, after_iteration, run);
   error->status = sheaf_solver_solve(run->solver, error);
@@ -146,12 +150,14 @@ void solve_run_minimize(SolveRun *run) {
   iteration_table_flush(&run->table);
   facts->peak_host_bytes = peak_host_bytes();
   if (facts->error.status == SHEAF_BAD_INPUT) locate_error(&facts->error, facts->input.name);
-  if (!facts->summary) return;
+  if (!facts->summary || !job_leads()) return;
 
   if (!strcmp(sheaf_options_get(facts->summary->options, "backend"), "cpu"))
     facts->device = NO_DEVICE;
   verify_cost(facts, shows_errors(run->request));
-  if (!run->request->quiet) print_solve_summary(facts);
+  if (run->request->quiet) return;
+  print_solve_summary(facts);
+  print_ranks(run->solver);
 }
 
 static int write_files(const SolveRun *run) {
@@ -165,6 +171,7 @@ static int write_files(const SolveRun *run) {
     status = report_error(&error);
   if (request->log_path) {
     json_t *log = must_have(run_log_record(&run->facts));
+    add_ranks_record(log, run->solver);
     if (!save_json(request->log_path, log, &error)) status = report_error(&error);
     json_decref(log);
   }
@@ -173,7 +180,7 @@ static int write_files(const SolveRun *run) {
 
 int solve_run_finish(SolveRun *run) {
   int status = run->refused ? EXIT_DONE : write_files(run);
-  if (run->facts.error.status != SHEAF_OK) status = report_error(&run->facts.error);
+  if (run->facts.error.status != SHEAF_OK) status = job_report_error(&run->facts.error);
   gpu_monitor_close(run->facts.monitor);
   if (run->solver) sheaf_solver_free(run->solver);
   input_free(&run->facts.input);

@@ -11,9 +11,10 @@ void engine_open(Engine *engine, sheaf_problem *problem, const Settings *setting
                settings->num_threads);
   phases_reset(phases, backend, settings->trace);
   if (backend_is_device(backend)) cuda_load_kernels(backend);
-  scene_create(&engine->scene, backend, problem, settings);
+  scene_create(&engine->scene, backend, ranks_problem(engine->ranks, problem), settings);
   scene_import(&engine->scene);
   system_create(&engine->system, &engine->scene, settings, phases);
+  ranks_attach(engine->ranks, &engine->system);
   engine->method = linear_solver_of(settings);
   if (!backend_failed(backend)) engine->method_state = engine->method->create(&engine->system);
   backend_finish(backend);
@@ -31,7 +32,8 @@ static double evaluation_bytes(const Engine *engine, int times_by_point) {
 
 static Report awaited_report(Engine *engine) {
   backend_finish(&engine->backend);
-  return backend_failed(&engine->backend) ? (Report){0} : *engine->scene.report;
+  return ranks_report(engine->ranks,
+                      backend_failed(&engine->backend) ? (Report){0} : *engine->scene.report);
 }
 
 Report engine_evaluate(Engine *engine) {

@@ -1,7 +1,7 @@
 /* All that a solve keeps on one back end, in one precision. It must not be moved once open. */
 #pragma once
 
-#include "linear/system.h"
+#include "ranks/ranks.h"
 
 typedef struct Engine {
   Backend backend;
@@ -9,6 +9,7 @@ typedef struct Engine {
   System system;
   const LinearSolver *method;
   void *method_state;
+  Ranks *ranks; /* NULL for a single process */
 } Engine;
 
 /* Does the set-up, for settings without `auto`. Close the engine even if this fails. */

@@ -93,10 +93,11 @@ static void finish_iteration(Minimizer *self, sheaf_iteration iteration) {
     stop(self, SHEAF_TARGET_REACHED, "The cost reached target_cost.");
   }
   if (self->cost == 0) stop(self, SHEAF_CONVERGED, "The cost is zero.");
-  if (!goes_on) stop(self, SHEAF_INTERRUPTED, "It was asked to stop.");
+  if (ranks_any(self->engine->ranks, !goes_on))
+    stop(self, SHEAF_INTERRUPTED, "It was asked to stop.");
   if (iteration.iteration >= settings->num_iterations)
     stop(self, SHEAF_ITERATION_LIMIT, "It took num_iterations steps.");
-  if (iteration.seconds >= settings->max_solver_time)
+  if (ranks_any(self->engine->ranks, iteration.seconds >= settings->max_solver_time))
     stop(self, SHEAF_TIME_LIMIT, "It ran for max_solver_time.");
   if (self->region.radius < LEAST_RADIUS) stop(self, SHEAF_CONVERGED, "The trust region vanished.");
 }

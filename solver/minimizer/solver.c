@@ -32,11 +32,20 @@ static sheaf_status set_up(sheaf_solver *solver, sheaf_error *error) {
 
 sheaf_status sheaf_solver_create(sheaf_problem *problem, const sheaf_options *options,
                                  sheaf_solver **solver, sheaf_error *error) {
+  return solver_create(problem, options, NULL, solver, error);
+}
+
+sheaf_status solver_create(sheaf_problem *problem, const sheaf_options *options, Ranks *ranks,
+                           sheaf_solver **solver, sheaf_error *error) {
   const double began = host_seconds();
   *solver = NULL;
   if (!problem) return fail(error, SHEAF_BAD_INPUT, "a solver needs a problem");
   sheaf_solver *made = calloc(1, sizeof *made);
-  if (!made) return fail_host_memory(error, sizeof *made, "a solver");
+  if (!made) {
+    ranks_free(ranks);
+    return fail_host_memory(error, sizeof *made, "a solver");
+  }
+  made->engine.ranks = ranks;
   made->problem = problem;
   if (options)
     made->options = *options;
@@ -97,6 +106,7 @@ sheaf_status sheaf_solver_solve(sheaf_solver *solver, sheaf_error *error) {
   phases_settle(&solver->phases);
   range_pop();
   note_memory(solver);
+  ranks_finish(engine->ranks, summary);
   summary->iterations = solver->iterations;
   summary->phases = solver->phases.totals;
   summary->phase_count = solver->phases.trace ? PHASE_COUNT : PHASE_TRANSFER + 1;
@@ -113,6 +123,7 @@ const sheaf_summary *sheaf_solver_summary(const sheaf_solver *solver) { return &
 
 void sheaf_solver_free(sheaf_solver *solver) {
   if (!solver) return;
+  ranks_free(solver->engine.ranks);
   engine_close(&solver->engine);
   free(solver->phases.spans);
   free(solver->iterations);

@@ -18,6 +18,10 @@ struct sheaf_solver {
   size_t iteration_room;
 };
 
+/* sheaf_solver_create, for `ranks` or NULL. It takes them over even if it fails. */
+sheaf_status solver_create(sheaf_problem *problem, const sheaf_options *options, Ranks *ranks,
+                           sheaf_solver **solver, sheaf_error *error);
+
 /* Levenberg-Marquardt, from the engine's parameters. Fills the summary, and leaves the best
  * parameters in the problem. `began` is when the solve's clock started. */
 sheaf_status minimize(sheaf_solver *solver, double began, sheaf_error *error);

@@ -1,0 +1,72 @@
+/* These few declarations are the same in every release of NCCL 2, and spare the build its header,
+ * which the CUDA toolkit lacks. */
+#include "ranks/nccl.h"
+
+#include "support/error.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+
+enum { NCCL_SUCCESS = 0, NCCL_SUM = 0, NCCL_DOUBLE = 8 };
+
+struct Nccl {
+  const char *(*GetErrorString)(int status);
+  int (*GetUniqueId)(NcclId *id);
+  int (*CommInitRank)(void **communicator, int count, NcclId id, int rank);
+  int (*AllReduce)(const void *from, void *to, size_t count, int type, int operation,
+                   void *communicator, void *stream);
+  int (*CommDestroy)(void *communicator);
+  int (*CommAbort)(void *communicator);
+  void *communicator;
+};
+
+Nccl *nccl_load(sheaf_error *error) {
+  void *library = dlopen("libnccl.so.2", RTLD_NOW | RTLD_NODELETE);
+  Nccl found = {0};
+#define FIND(name) (found.name = (__typeof__(found.name))dlsym(library, "nccl" #name))
+  const bool is_complete = library && FIND(GetErrorString) && FIND(GetUniqueId) &&
+                           FIND(CommInitRank) && FIND(AllReduce) && FIND(CommDestroy) &&
+                           FIND(CommAbort);
+#undef FIND
+  if (!is_complete) fail(error, SHEAF_UNSUPPORTED, "transport nccl cannot be used: %s", dlerror());
+  if (library) dlclose(library);
+  if (!is_complete) return NULL;
+  Nccl *nccl = malloc(sizeof *nccl);
+  if (nccl)
+    *nccl = found;
+  else
+    fail_host_memory(error, sizeof *nccl, "NCCL");
+  return nccl;
+}
+
+static void check(const Nccl *nccl, Backend *backend, int status, const char *what) {
+  if (status != NCCL_SUCCESS)
+    backend_fail(backend, SHEAF_DEVICE_ERROR, "NCCL on device %d: %s, in %s", backend->device,
+                 nccl->GetErrorString(status), what);
+}
+
+void nccl_new_id(const Nccl *nccl, Backend *backend, NcclId *id) {
+  check(nccl, backend, nccl->GetUniqueId(id), "ncclGetUniqueId");
+}
+
+void nccl_join(Nccl *nccl, Backend *backend, NcclId id, int32_t rank, int32_t count) {
+  backend_activate(backend);
+  if (backend_failed(backend)) return;
+  check(nccl, backend, nccl->CommInitRank(&nccl->communicator, count, id, rank),
+        "ncclCommInitRank");
+  if (backend_failed(backend)) nccl->communicator = NULL;
+}
+
+void nccl_sum(const Nccl *nccl, Backend *backend, double *values, int64_t count) {
+  if (backend_failed(backend)) return;
+  check(nccl, backend,
+        nccl->AllReduce(values, values, count, NCCL_DOUBLE, NCCL_SUM, nccl->communicator,
+                        backend->stream),
+        "ncclAllReduce");
+}
+
+void nccl_free(Nccl *nccl, bool has_failed) {
+  if (nccl && nccl->communicator)
+    (void)(has_failed ? nccl->CommAbort : nccl->CommDestroy)(nccl->communicator);
+  free(nccl);
+}

@@ -1,0 +1,10 @@
+find_package(Threads REQUIRED)
+sheaf_test(ranks library.c threads.c LIBRARIES Threads::Threads BACKENDS)
+sheaf_test(ranks_allocation allocation.c LIBRARIES sheaf_allocation_faults)
+
+if(SHEAF_HARNESS)
+  sheaf_test(ranks_mpi mpi.c LIBRARIES sheaf_test_solving BACKENDS)
+  if(TARGET sheaf_mpi AND MPIEXEC_EXECUTABLE)
+    target_compile_definitions(test_ranks_mpi PRIVATE LAUNCHER="${MPIEXEC_EXECUTABLE}")
+  endif()
+endif()
