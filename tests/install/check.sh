@@ -84,12 +84,12 @@ check_program() {
 
 check_library() {
   install_sheaf
-  local libraries header=$prefix/include/sheaf/sheaf.h flags
+  local libraries header=$prefix/include/sheaf/ranks.h flags
   libraries=$(dirname "$(find "$prefix" -name libsheaf.a)")
   cc -std=c99 -Wall -Wextra -pedantic -Werror -fsyntax-only -x c "$header"
   c++ -std=c++11 -Wall -Wextra -pedantic -Werror -fsyntax-only -x c++ "$header"
 
-  # Both libraries export the header's functions, and nothing else.
+  # Both libraries export the functions of that header and of sheaf.h, which it includes, only.
   cc -E -P "$header" | grep -oE '\bsheaf_[a-z_]+\(' | tr -d '(' | sort >declared
   nm -D --defined-only "$libraries/libsheaf.so" | awk '{ print $3 }' | sort | diff declared -
   nm -g --defined-only "$libraries/libsheaf.a" | awk 'NF == 3 { print $3 }' | sort | diff declared -

@@ -133,6 +133,8 @@ int main(int argc, char **argv) {
                                             {"MPIEXEC_TIMEOUT", "120"}};
   for (size_t i = 0; i < sizeof OPEN_MPI / sizeof *OPEN_MPI; i++)
     setenv(OPEN_MPI[i][0], OPEN_MPI[i][1], 1);
+  /* MPI leaks; the library's own tests look for Sheaf's leaks. */
+  setenv("LSAN_OPTIONS", "detect_leaks=0", 1);
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(ranks_give_the_costs_of_one_process),
       cmocka_unit_test(a_rank_may_have_no_points), cmocka_unit_test(an_error_on_any_rank_ends_all),

@@ -6,7 +6,7 @@
 #ifndef SHEAF_RANKS_H
 #define SHEAF_RANKS_H
 
-#include <sheaf/sheaf.h>
+#include "sheaf.h"
 
 #ifdef __cplusplus
 extern "C" {
