@@ -16,6 +16,14 @@ typedef struct BlockSums {
   double *gradient; /* F'r */
 } BlockSums;
 
+/* y = J'J x over all unknowns. The points' parts go coordinate by coordinate, `layout.points`
+ * apart, and their columns are scaled by `point_scale`. */
+typedef struct NormalProduct {
+  const double *x, *point_x;
+  double *y, *point_y;
+  const double *point_scale;
+} NormalProduct;
+
 typedef struct JacobianKind {
   /* Builds the structure. The result belongs to the back end, and is `self` below. */
   void *(*create)(Scene *scene, const Settings *settings, Phases *phases);
@@ -29,6 +37,7 @@ typedef struct JacobianKind {
   void (*schur_product)(void *self, const double *x, double *y);
   /* Leaves C^-1 E'F x in the points' records. */
   void (*eliminate)(void *self, const double *x);
+  void (*normal_product)(void *self, NormalProduct product);
 } JacobianKind;
 
-C_LINKAGE const JacobianKind recompute_jacobian;
+C_LINKAGE const JacobianKind recompute_jacobian, stored_jacobian;

@@ -1,5 +1,7 @@
 #include "jacobian/recompute.h"
 
+#include "jacobian/normal_product.h"
+
 RecomputePass recompute_pass(const Recompute *self) {
   return (RecomputePass){self->scene->layout, self->scene->at, self->sums.partials, true};
 }
@@ -71,4 +73,5 @@ static void schur_product(void *state, const double *x, double *y) {
   collect_vector(scene->backend, self->sums, y);
 }
 
-const JacobianKind recompute_jacobian = {create, refresh, sum_blocks, schur_product, eliminate};
+const JacobianKind recompute_jacobian = {create,        refresh,   sum_blocks,
+                                         schur_product, eliminate, recompute_normal_product};

@@ -3,6 +3,7 @@
 
 const LinearSolver *linear_solver_of(const Settings *settings) {
   static const LinearSolver *const SOLVERS[SOLVER_COUNT] = {
+      [SOLVER_CGNR] = &cgnr_solver,
       [SOLVER_ITERATIVE_SCHUR] = &iterative_schur_solver,
       [SOLVER_POWER_SERIES] = &power_series_solver,
   };
@@ -12,6 +13,8 @@ const LinearSolver *linear_solver_of(const Settings *settings) {
 const JacobianKind *jacobian_kind_of(const Settings *settings) {
   static const JacobianKind *const KINDS[JACOBIAN_COUNT] = {
       [JACOBIAN_RECOMPUTE] = &recompute_jacobian,
+      [JACOBIAN_BLOCKS] = &stored_jacobian,
+      [JACOBIAN_CSR] = &stored_jacobian,
   };
   return KINDS[settings->jacobian];
 }

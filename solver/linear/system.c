@@ -50,6 +50,8 @@ void system_scale_columns(System *system) {
   system->kind->sum_blocks(system->jacobian, false, (BlockSums){.diagonal = system->sums.diagonal});
   const Diagonal diagonal = diagonal_of(system);
   scale_blocks(system->backend, system->size, &diagonal);
+  /* A Jacobian stored in bf16 has replaced the points' normal equations by its own. */
+  if (system->settings->precision == PRECISION_BF16) scene_evaluate(scene);
 }
 
 void system_linearize(System *system, bool eliminated) {

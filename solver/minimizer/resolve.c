@@ -35,7 +35,9 @@ static void resolve_method(Settings *settings) {
         preconditioner_named(is_cgnr || as_ceres ? "jacobi" : "schur_jacobi");
   if (settings->precision == PRECISION_AUTO)
     settings->precision = as_ceres ? PRECISION_FP64 : PRECISION_FP32;
-  if (settings->jacobian == JACOBIAN_AUTO) settings->jacobian = JACOBIAN_RECOMPUTE;
+  if (settings->jacobian == JACOBIAN_AUTO)
+    settings->jacobian =
+        settings->precision == PRECISION_BF16 ? JACOBIAN_BLOCKS : JACOBIAN_RECOMPUTE;
 }
 
 sheaf_status resolve_settings(Settings *settings, const sheaf_problem *problem,

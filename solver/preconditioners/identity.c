@@ -1,5 +1,5 @@
 /* M = I, after the columns' scaling. */
-#include "preconditioners/preconditioner.h"
+#include "linear/cgnr.h"
 
 static void *structure(System *system) {
   (void)system;
@@ -8,7 +8,7 @@ static void *structure(System *system) {
 
 static void apply(void *self, System *system, const double *r, double *z) {
   (void)self;
-  backend_copy(system->backend, z, r, system->size * sizeof(double));
+  backend_copy(system->backend, z, r, cg_size(system) * sizeof(double));
 }
 
 const Preconditioner identity_preconditioner = {.structure = structure, .apply = apply};

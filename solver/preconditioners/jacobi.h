@@ -1,4 +1,5 @@
-/* M = B, the diagonal blocks of F'F with their damping. The power series builds on it. */
+/* M = B, the diagonal blocks of F'F with their damping; under cgnr, those of E'E too. The power
+ * series builds on it. */
 #pragma once
 
 #include "preconditioners/preconditioner.h"

@@ -43,9 +43,10 @@ static void for_each_case(const char *options, void (*check)(Subject *)) {
     Subject subject = {.problem = make_scene(recipe), .tolerance = i % 2 ? 1e-4 : 1e-7};
     for (int part = 0; part < 3 && at->holds_parts; part++)
       assert_int_equal(sheaf_problem_set_constant(subject.problem, part, 1, true, NULL), SHEAF_OK);
-    subject.solver = make_solver(subject.problem, "%s %s jacobian=recompute precision=%s",
+    subject.solver = make_solver(subject.problem, "jacobian=recompute %s %s precision=%s",
                                  at->options, options, i % 2 ? "fp32" : "fp64");
-    subject.system = linearize_solver(subject.solver, LAMBDA, true);
+    subject.system = linearize_solver(
+        subject.solver, LAMBDA, subject.solver->options.settings.linear_solver != SOLVER_CGNR);
     subject.dense = dense_system(subject.solver, LAMBDA);
     check(&subject);
     sheaf_solver_free(subject.solver);
@@ -75,6 +76,8 @@ static void check_reduced_system(Subject *subject) {
 static void the_reduced_system_is_the_dense_one(void **state) {
   (void)state;
   for_each_case("preconditioner=schur_jacobi", check_reduced_system);
+  for_each_case("jacobian=blocks", check_reduced_system);
+  for_each_case("jacobian=csr", check_reduced_system);
 }
 
 typedef struct Applied {
@@ -132,6 +135,8 @@ static void preconditioners_are_their_definitions(void **state) {
   for_each_case("preconditioner=identity", check_identity);
   for_each_case("preconditioner=jacobi", check_jacobi);
   for_each_case("preconditioner=schur_jacobi", check_schur_jacobi);
+  for_each_case("preconditioner=jacobi jacobian=blocks", check_jacobi);
+  for_each_case("preconditioner=schur_jacobi jacobian=blocks", check_schur_jacobi);
   for_each_case("preconditioner=schur_power_series_expansion", check_power_series);
 }
 
@@ -158,6 +163,9 @@ static void a_tight_solve_gives_the_dense_step_and_its_decrease(void **state) {
   (void)state;
   for_each_case("preconditioner=schur_jacobi eta=1e-14", check_step);
   for_each_case("preconditioner=jacobi eta=1e-14 trace=true", check_step);
+  for_each_case("jacobian=csr eta=1e-14 trace=true", check_step);
+  for_each_case("linear_solver=cgnr eta=1e-17", check_step);
+  for_each_case("linear_solver=cgnr preconditioner=identity jacobian=blocks eta=1e-17", check_step);
   for_each_case("linear_solver=power_series eta=1e-11 max_linear_solver_iterations=5000",
                 check_step);
 }

@@ -1,5 +1,6 @@
 /* entry.h in a build without CUDA. */
 #include "backend/cuda/entry.h"
+#include "backend/cuda/sparse_product.h"
 #include "support/error.h"
 
 static const char ABSENT[] = "this build has no CUDA";
@@ -12,6 +13,17 @@ int cuda_device_count(const char **why) {
 sheaf_status cuda_describe(int device, sheaf_device_info *info, sheaf_error *error) {
   (void)device, (void)info;
   return fail(error, SHEAF_UNSUPPORTED, "%s", ABSENT);
+}
+
+void *cuda_plan_sparse_product(Backend *backend, const Csr *csr, bool transposed) {
+  (void)csr, (void)transposed;
+  backend_fail(backend, SHEAF_UNSUPPORTED, "%s", ABSENT);
+  return NULL;
+}
+
+void cuda_sparse_product(Backend *backend, void *plan, SparseProduct product) {
+  (void)plan, (void)product;
+  backend_fail(backend, SHEAF_UNSUPPORTED, "%s", ABSENT);
 }
 
 void cuda_open(Backend *backend) { backend_fail(backend, SHEAF_UNSUPPORTED, "%s", ABSENT); }
