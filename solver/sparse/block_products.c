@@ -8,26 +8,26 @@ static int32_t spread_over(const Backend *backend, const SparseLines *lines) {
 }
 
 void block_view_multiply(Backend *backend, const BlockView *view, SparseProduct product) {
-  const BlockProduct pass = {*view, product, .spread = spread_over(backend, &view->rows)};
+  const BlockViewProduct pass = {*view, product, .spread = spread_over(backend, &view->rows)};
   multiply_row_blocks(backend, view->rows.blocks * pass.spread, &pass);
 }
 
 void block_view_multiply_transposed(Backend *backend, const BlockView *view,
                                     SparseProduct product) {
-  const BlockProduct pass = {*view, product, .spread = spread_over(backend, &view->columns),
-                             .sum_size = view->columns.thickest};
+  const BlockViewProduct pass = {*view, product, .spread = spread_over(backend, &view->columns),
+                                 .sum_size = view->columns.thickest};
   multiply_segments(backend, view->segments * pass.spread, &pass);
   add_up_segments(backend, view->columns.blocks * pass.sum_size, &pass);
 }
 
 void block_view_diagonal(Backend *backend, const BlockView *view, const void *weights,
                          void *triangles, int stride) {
-  const BlockProduct pass = {.view = *view,
-                             .product.y = triangles,
-                             .weights = weights,
-                             .spread = spread_over(backend, &view->columns),
-                             .sum_size = triangle_size(view->columns.thickest),
-                             .triangle_stride = stride};
+  const BlockViewProduct pass = {.view = *view,
+                                 .product.y = triangles,
+                                 .weights = weights,
+                                 .spread = spread_over(backend, &view->columns),
+                                 .sum_size = triangle_size(view->columns.thickest),
+                                 .triangle_stride = stride};
   square_segments(backend, view->segments * pass.spread, &pass);
   add_up_segments(backend, view->columns.blocks * pass.sum_size, &pass);
 }

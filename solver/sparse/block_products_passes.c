@@ -36,7 +36,7 @@ KERNEL(multiply_row_blocks, ITEMS) {
 }
 
 /* Entry `row` of W times the cell's column. */
-DEVICE Real weighted_cell_entry(const BlockProduct *args, SparseCell cell, int64_t row,
+DEVICE Real weighted_cell_entry(const BlockViewProduct *args, SparseCell cell, int64_t row,
                                 int column) {
   const SparseValues values = args->view.values;
   if (!args->weights) return sparse_value(values, cell.values + row * cell.columns + column);
@@ -52,7 +52,7 @@ enum { TIMES_X = -1 };
 
 /* The segment's part of A'v, for a constant `count` of columns from `first`. The vector v is x, or
  * W times the column `times` of A. */
-DEVICE void sum_over_segment(const BlockProduct *args, int64_t segment, int times, int first,
+DEVICE void sum_over_segment(const BlockViewProduct *args, int64_t segment, int times, int first,
                              int count, Real *sums) {
   const BlockView *view = &args->view;
   const int64_t end = view->segment_starts[segment + 1];
