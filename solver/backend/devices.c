@@ -1,5 +1,6 @@
 #include "backend/devices.h"
 
+#include "algebra/start.h"
 #include "backend/cuda/entry.h"
 #include "options/options.h"
 #include "support/error.h"
@@ -48,9 +49,7 @@ static void load_primitives(Backend *backend) {
 }
 
 static void start_libraries(Backend *backend, const Settings *settings) {
-  const bool is_dense = settings->linear_solver == SOLVER_DENSE_SCHUR;
-  if (is_dense || settings->explicit_schur_complement) cuda_start_library(backend, LIBRARY_CUBLAS);
-  if (is_dense) cuda_start_library(backend, LIBRARY_CUSOLVER);
+  start_device_algebra(backend, settings);
   if (settings->jacobian == JACOBIAN_CSR) cuda_start_library(backend, LIBRARY_CUSPARSE);
 }
 
@@ -58,6 +57,7 @@ sheaf_status sheaf_device_start(const sheaf_options *options, sheaf_error *error
   const Settings settings = settings_of(options);
   int device = NO_DEVICE;
   TRY(choose_device(&settings, &device, error));
+  start_host_algebra(&settings, device != NO_DEVICE);
   if (device == NO_DEVICE) return SHEAF_OK;
   Backend backend;
   backend_open(&backend, device, 0, settings.num_threads);

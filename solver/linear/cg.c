@@ -1,14 +1,21 @@
 #include "linear/cg.h"
 
-Cg cg_create(System *system, int64_t size) {
+Cg cg_create_with(System *system, int64_t size, const Preconditioner *preconditioner, void *state) {
   Backend *backend = system->backend;
   Cg cg = {.vectors.stopping = stopping_create(system),
            .size = size,
-           .preconditioner = preconditioner_of(system->settings)};
+           .preconditioner = preconditioner,
+           .preconditioner_state = state};
   double **vectors[] = {&cg.vectors.r, &cg.vectors.z, &cg.vectors.w, &cg.vectors.p, &cg.vectors.q};
   for (size_t i = 0; i < sizeof vectors / sizeof *vectors; i++)
     *vectors[i] = backend_zeros(backend, size, sizeof(double));
-  if (!backend_failed(backend)) cg.preconditioner_state = cg.preconditioner->structure(system);
+  return cg;
+}
+
+Cg cg_create(System *system, int64_t size) {
+  Cg cg = cg_create_with(system, size, preconditioner_of(system->settings), NULL);
+  if (!backend_failed(system->backend))
+    cg.preconditioner_state = cg.preconditioner->structure(system);
   return cg;
 }
 

@@ -1,4 +1,5 @@
 /* CG on the reduced camera system. */
+#include "linear/explicit_schur.h"
 #include "linear/fused_cg.h"
 #include "support/tune.h"
 
@@ -6,6 +7,7 @@
 #define MOST_FUSED_OBSERVATIONS tune("FUSED", 1 << 23)
 
 static void *create(System *system) {
+  if (system->settings->explicit_schur_complement) explicit_schur_create(system);
   Cg *cg = backend_host(system->backend, 1, sizeof *cg);
   if (cg) *cg = cg_create(system, system->size);
   return cg;
@@ -31,6 +33,7 @@ static void solve_fused(const Cg *cg, System *system) {
 static void solve(void *self, System *system) {
   Cg *cg = self;
   system_linearize(system, true);
+  if (system->settings->explicit_schur_complement) explicit_schur_form(system);
   cg_prepare(cg, system);
   phase_enter(system->phases, PHASE_LINEAR_SOLVER, 0);
   if (can_fuse(cg, system)) {

@@ -5,6 +5,8 @@ const LinearSolver *linear_solver_of(const Settings *settings) {
   static const LinearSolver *const SOLVERS[SOLVER_COUNT] = {
       [SOLVER_CGNR] = &cgnr_solver,
       [SOLVER_ITERATIVE_SCHUR] = &iterative_schur_solver,
+      [SOLVER_DENSE_SCHUR] = &dense_schur_solver,
+      [SOLVER_SPARSE_SCHUR] = &sparse_schur_solver,
       [SOLVER_POWER_SERIES] = &power_series_solver,
   };
   return SOLVERS[settings->linear_solver];

@@ -38,6 +38,7 @@ typedef struct LinearSolver {
 
 C_LINKAGE const LinearSolver iterative_schur_solver, power_series_solver;
 C_LINKAGE const LinearSolver cgnr_solver;
+C_LINKAGE const LinearSolver dense_schur_solver, sparse_schur_solver;
 
 /* These two are NULL for a method that this build lacks. */
 C_LINKAGE const LinearSolver *linear_solver_of(const Settings *settings);

@@ -1,4 +1,5 @@
 /* entry.h in a build without CUDA. */
+#include "backend/cuda/dense.h"
 #include "backend/cuda/entry.h"
 #include "backend/cuda/sparse_product.h"
 #include "support/error.h"
@@ -31,6 +32,17 @@ void cuda_open(Backend *backend) { backend_fail(backend, SHEAF_UNSUPPORTED, "%s"
 void cuda_load_kernels(Backend *backend) { (void)backend; }
 
 void cuda_start_library(Backend *backend, CudaLibrary library) { (void)backend, (void)library; }
+
+void *cuda_cholesky_create(const DenseCholesky *self) {
+  cuda_open(self->backend);
+  return NULL;
+}
+
+bool cuda_cholesky_factor(const DenseCholesky *self) { return cuda_cholesky_create(self); }
+
+void cuda_cholesky_solve(const DenseCholesky *self, void *vector) { (void)self, (void)vector; }
+
+void cuda_invert_batch(Backend *backend, const InverseBatch *batch) { (void)backend, (void)batch; }
 
 void range_push(const char *name) { (void)name; }
 
