@@ -9,12 +9,13 @@ add_link_options(-fsanitize=fuzzer,address,undefined)
 # Only the code that the parsers need, and on one thread, so that a run can be repeated.
 set(solver ${PROJECT_SOURCE_DIR}/solver)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${solver}/formats/*.c ${solver}/problem/*.c
-     ${solver}/problem/*.cpp)
-add_library(sheaf_fuzzed STATIC ${sources} ${solver}/model/camera_table.c ${solver}/model/residuals.c
-            ${solver}/support/error.c ${solver}/support/number_text.cpp ../formats/samples.c fuzzing.c)
+     ${solver}/model/*.c)
+add_library(sheaf_fuzzed STATIC ${sources} ${solver}/support/error.c
+            ${solver}/support/number_text.cpp ../formats/samples.c fuzzing.c)
 find_package(ZLIB REQUIRED)
 find_package(BZip2 REQUIRED)
-target_include_directories(sheaf_fuzzed PUBLIC .. ${solver} ${solver}/include)
+target_include_directories(sheaf_fuzzed PUBLIC .. ${solver} ${solver}/include
+                           ${PROJECT_BINARY_DIR}/solver)
 target_compile_definitions(sheaf_fuzzed PUBLIC SHEAF_VERSION="${PROJECT_VERSION}")
 target_link_libraries(sheaf_fuzzed PUBLIC ZLIB::ZLIB BZip2::BZip2 m)
 
