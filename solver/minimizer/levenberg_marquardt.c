@@ -5,7 +5,6 @@
 #include "model/residuals.h"
 #include "support/error.h"
 #include "support/growth.h"
-#include "support/tune.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -15,7 +14,7 @@ static const double LEAST_RADIUS = 1e-32;
 enum { MOST_INVALID_STEPS = 5 };
 
 /* A float position is good to 2^-24 of its distance from the origin, and a split one to 2^-48. */
-#define REACH_OF_FLOATS tune("REACH", 0x1p15)
+static const double REACH_OF_FLOATS = 0x1p15;
 static const double REACH_OF_SPLIT_FLOATS = 0x1p39;
 
 typedef struct Minimizer {

@@ -1,16 +1,13 @@
 #include "minimizer/trust_region.h"
-#include "support/tune.h"
 
 #include <math.h>
 
 TrustRegion trust_region_start(const Settings *settings) {
   const bool as_ceres = settings->preset == PRESET_CERES;
-  const double ceiling = settings->precision != PRECISION_FP64 ? tune("CEILING", 1e8)
-                         : as_ceres                            ? 1e16
-                                                               : 1e12;
+  const double ceiling = settings->precision != PRECISION_FP64 ? 1e8 : as_ceres ? 1e16 : 1e12;
   return (TrustRegion){.radius = fmin(settings->initial_trust_region_radius, ceiling),
                        .ceiling = ceiling,
-                       .most_growth = as_ceres ? 3 : tune("GROWTH", 3),
+                       .most_growth = as_ceres ? 3 : 10,
                        .next_shrink = 2};
 }
 

@@ -6,6 +6,13 @@
 #include "scene/point_block.h"
 #include "scene/scene_passes.h"
 
+/* Refining. A point is checked by itself, so it needs less damping than the whole step. After the
+ * first round only points far from their optimum go on, which few teams have. */
+#define REFINING_DAMPING 1e-2
+#define FIRST_SHARE 1e-3
+#define LATER_SHARE 0.2
+#define MOST_STRETCH 4.0
+
 typedef struct TrackState {
   PointNormal normal;
   Doubles cost;
@@ -104,46 +111,6 @@ DEVICE Mask free_points(const ScenePass *args, const Track *track) {
   return is_held == 0;
 }
 
-/* The view of the track's first observation. */
-DEVICE Indices anchor_of(const ScenePass *args, const Track *track) {
-  const Indices first_lane = lane_numbers() >> track->log_lanes << track->log_lanes;
-  return view_in(load_at_index(args->layout.slot_views + track->first_slot, first_lane));
-}
-
-/* Pixels are nearly linear in the inverse of a point's distance, not in the distance. So a step
- * from `offset` that lengthens it by the share t is divided by 1 - t, short of infinity. */
-DEVICE Doubles inverse_distance_factor(const Doubles offset[3], const Doubles step[3],
-                                       double least) {
-  const Doubles square = DOT3(offset, offset);
-  return square * reciprocal64(larger64(square - DOT3(offset, step), least * square));
-}
-
-/* Takes the step in the frame of the track's first view, so that a part of the scene can turn as a
- * whole without stretching. To first order this adds `step` to X. */
-DEVICE void step_with_anchor(const ScenePass *args, Indices anchor, const Doubles step[3],
-                             Doubles X[3]) {
-  Doubles frame[8];
-  Doubles offset[3];
-  Doubles P[3];
-  Doubles move[3];
-  Doubles turn[3];
-  Doubles x[POSE_SIZE];
-  gather64(args->from.views, STATE_SIZE, anchor, 8, frame);
-  Reals record[8];
-  gather((const Real *)args->at.views + (AT_STEP - AT_STEP % 4), RECORD_SIZE, anchor, 8, record);
-  UNROLLED (i, POSE_SIZE) x[i] = widen(record[AT_STEP % 4 + i]);
-  UNROLLED (i, 3) offset[i] = X[i] - frame[AT_CENTRE + i];
-  rotate64(frame, offset, P);
-  rotate64(frame, step, move);
-  CROSS(turn, x, P);
-  UNROLLED (i, 3) move[i] += turn[i] + x[3 + i];
-  const Doubles factor = inverse_distance_factor(P, move, args->tuning[1]);
-  UNROLLED (i, 3) P[i] += factor * move[i];
-  gather64(args->to.views, STATE_SIZE, anchor, 8, frame);
-  unrotate64(frame, P, offset);
-  UNROLLED (i, 3) X[i] = frame[AT_CENTRE + i] + offset[i];
-}
-
 /* Takes the linear solver's step. The totals get the model's decrease that the solver does not
  * know of, g'C^-1 g / 2 where it eliminated the points and the damping's d'Dd / 2. */
 DEVICE void step_point(const ScenePass *args, const Track *track, Mask is_free, Doubles X[3],
@@ -172,31 +139,33 @@ DEVICE void step_point(const ScenePass *args, const Track *track, Mask is_free, 
   add_lanes(&totals->sum[2], choose64(counts, DOT3(step, step), zero));
   add_lanes(&totals->sum[3], choose64(counts, DOT3(X, X), zero));
 
-  Doubles moved[3] = {X[0], X[1], X[2]};
-  if (args->from.poses || args->tuning[0] == 0)
-    UNROLLED (i, 3) moved[i] += step[i];
-  else
-    step_with_anchor(args, anchor_of(args, track), step, moved);
-  UNROLLED (i, 3) X[i] = choose64(is_free, moved[i], X[i]);
+  UNROLLED (i, 3) X[i] = choose64(is_free, X[i] + step[i], X[i]);
 }
 
-/* Proposes a Gauss-Newton step for the points alone; returns the lanes where it is worth trying. */
-DEVICE Mask propose_refinement(const ScenePass *args, const Track *track, const TrackState *state,
-                               Mask may_move, Doubles X[3]) {
+/* Pixels are nearly linear in the inverse of a point's distance from its views, and far from linear
+ * in the distance. So a step that lengthens it by the share t is divided by 1 - t, within limits.
+ */
+DEVICE Doubles inverse_distance_factor(const ScenePass *args, const Track *track,
+                                       const Doubles X[3], const Doubles step[3]) {
+  const Indices first_lane = lane_numbers() >> track->log_lanes << track->log_lanes;
+  const Indices first_view = load_at_index(args->layout.slot_views + track->first_slot, first_lane);
+  Doubles offset[4];
+  gather64(args->to.views + AT_CENTRE, STATE_SIZE, view_in(first_view), 4, offset);
+  UNROLLED (i, 3) offset[i] = X[i] - offset[i];
+  const Doubles square = DOT3(offset, offset);
+  return square * reciprocal64(larger64(square - DOT3(offset, step), square / MOST_STRETCH));
+}
+
+/* Moves the points alone by a Gauss-Newton step, where that promises `share` of a point's cost.
+ * Returns those lanes. */
+DEVICE Mask refine_points(const ScenePass *args, const Track *track, const TrackState *state,
+                          Mask may_move, double share, Doubles X[3]) {
   const DampedPoint damped = damp_point(&args->at, args->layout.all_points, track->point,
-                                        &state->normal, args->move.lambda * args->tuning[3]);
-  const Mask worth =
-      may_move & below64(args->tuning[2] * state->cost, 0.5 * DOT3(state->normal.g, damped.z));
+                                        &state->normal, REFINING_DAMPING * args->move.lambda);
+  const Mask worth = may_move & below64(share * state->cost, 0.5 * DOT3(state->normal.g, damped.z));
   if (!any_lane(worth)) return worth;
-  Doubles centre[4];
-  Doubles offset[3];
-  Doubles step[3];
-  gather64(args->to.views + AT_CENTRE, STATE_SIZE, anchor_of(args, track), 4, centre);
-  UNROLLED (i, 3) {
-    offset[i] = X[i] - centre[i];
-    step[i] = -damped.z[i];
-  }
-  const Doubles factor = inverse_distance_factor(offset, step, args->tuning[1]);
+  const Doubles step[3] = {-damped.z[0], -damped.z[1], -damped.z[2]};
+  const Doubles factor = inverse_distance_factor(args, track, X, step);
   UNROLLED (i, 3) X[i] = choose64(worth, X[i] + factor * step[i], X[i]);
   return worth;
 }
@@ -209,25 +178,27 @@ SUMMING_KERNEL(evaluate, TEAMS, GENERAL_LENS ? 3 : 4) {
   UNROLLED (i, 3) X[i] = load_at64(args->from.points + i * stride, track.point);
   if (args->move.step) step_point(args, &track, is_free, X, totals);
 
-  /* A refinement that raises its point's cost is taken back, and that point is left alone. */
+  /* A refinement that raises its point's cost is shortened, or in the end taken back. */
   TrackState state;
   Doubles before[3] = {X[0], X[1], X[2]};
   Doubles cost_before = splat64(0);
   Mask tried = splat_index(0);
-  Mask may_move = is_free;
-  for (int left = args->move.point_iterations;;) {
+  for (int done = 0;; done++) {
     state = evaluate_track(args, &track, X);
     const Mask worse = tried & (below64(state.cost, cost_before) == 0);
-    if (any_lane(worse)) {
+    if (done >= args->move.point_iterations) {
+      if (!any_lane(worse)) break;
       UNROLLED (i, 3) X[i] = choose64(worse, before[i], X[i]);
-      may_move &= worse == 0;
       tried = splat_index(0);
       continue;
     }
-    if (left-- == 0) break;
-    UNROLLED (i, 3) before[i] = X[i];
-    cost_before = state.cost;
-    tried = propose_refinement(args, &track, &state, may_move, X);
+    UNROLLED (i, 3) {
+      before[i] = choose64(worse, before[i], X[i]);
+      X[i] = choose64(worse, before[i] + (X[i] - before[i]) / MOST_STRETCH, X[i]);
+    }
+    cost_before = choose64(worse, cost_before, state.cost);
+    tried = worse | refine_points(args, &track, &state, is_free & (worse == 0),
+                                  done ? LATER_SHARE : FIRST_SHARE, X);
     if (!any_lane(tried)) break;
   }
 

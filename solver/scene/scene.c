@@ -1,17 +1,14 @@
 #include "scene/scene_passes.h"
-#include "support/tune.h"
 
 static ScenePass pass_of(const Scene *scene, const Move *move) {
-  return (ScenePass){
-      .layout = scene->layout,
-      .blocks = scene->blocks,
-      .at = scene->at,
-      .from = scene->current,
-      .to = move->step ? scene->candidate : scene->current,
-      .move = *move,
-      .loss = scene->loss,
-      .report = scene->report,
-      .tuning = {tune("ANCHOR", 1), tune("LEAST", 0.25), tune("WORTH", 1e-3), tune("PLAMBDA", 1)}};
+  return (ScenePass){.layout = scene->layout,
+                     .blocks = scene->blocks,
+                     .at = scene->at,
+                     .from = scene->current,
+                     .to = move->step ? scene->candidate : scene->current,
+                     .move = *move,
+                     .loss = scene->loss,
+                     .report = scene->report};
 }
 
 void scene_evaluate(Scene *scene) {

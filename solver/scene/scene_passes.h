@@ -11,7 +11,6 @@ typedef struct ScenePass {
   Move move; /* without a step, `from` is evaluated as it is */
   Loss loss;
   Report *report;
-  double tuning[4];
 } ScenePass;
 
 DECLARE_PASS(round_views, ScenePass);    /* by view */

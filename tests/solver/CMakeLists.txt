@@ -1,1 +1,6 @@
-sheaf_test(solver_operators operators.c BACKENDS)
+foreach(name operators matrix handles scenes properties references)
+  sheaf_test(solver_${name} ${name}.c BACKENDS)
+endforeach()
+sheaf_test(solver_models models.c)
+sheaf_test(solver_options options.c)
+sheaf_test(solver_memory memory.c LIBRARIES sheaf_allocation_faults BACKENDS)

@@ -161,12 +161,12 @@ static void check_step(Subject *subject) {
 
 static void a_tight_solve_gives_the_dense_step_and_its_decrease(void **state) {
   (void)state;
-  for_each_case("preconditioner=schur_jacobi eta=1e-14", check_step);
-  for_each_case("preconditioner=jacobi eta=1e-14 trace=true", check_step);
-  for_each_case("jacobian=csr eta=1e-14 trace=true", check_step);
+  for_each_case("preconditioner=schur_jacobi eta=1e-18", check_step);
+  for_each_case("preconditioner=jacobi eta=1e-18 trace=true", check_step);
+  for_each_case("jacobian=csr eta=1e-18 trace=true", check_step);
   for_each_case("linear_solver=cgnr eta=1e-17", check_step);
   for_each_case("linear_solver=cgnr preconditioner=identity jacobian=blocks eta=1e-17", check_step);
-  for_each_case("linear_solver=power_series eta=1e-11 max_linear_solver_iterations=5000",
+  for_each_case("linear_solver=power_series eta=1e-15 max_linear_solver_iterations=5000",
                 check_step);
 }
 

@@ -1,0 +1,75 @@
+/* Running out of memory, on the host and on the back end. */
+#include "minimizer/solver.h"
+#include "support/allocation_faults.h"
+#include "support/scenes.h"
+#include "support/testing.h"
+
+#include <string.h>
+
+static const char *const CONFIGURATIONS[] = {
+    "trace=true loss=huber",
+    "preset=ceres preconditioner=schur_power_series_expansion",
+    "linear_solver=power_series jacobian=blocks",
+    "linear_solver=cgnr preconditioner=subset jacobian=csr",
+    "linear_solver=cgnr precision=bf16",
+    "linear_solver=dense_schur",
+    "linear_solver=sparse_schur",
+    "explicit_schur_complement=true",
+    "preconditioner=cluster_tridiagonal",
+    "preconditioner=cluster_jacobi visibility_clustering=single_linkage",
+    "preconditioner=two_grid",
+};
+
+typedef struct Job {
+  sheaf_problem *problem;
+  sheaf_options *options;
+} Job;
+
+static sheaf_status attempt(void *user, sheaf_error *error) {
+  const Job *job = user;
+  sheaf_solver *solver = NULL;
+  sheaf_status status = sheaf_solver_create(job->problem, job->options, &solver, error);
+  if (status == SHEAF_OK) status = sheaf_solver_solve(solver, error);
+  sheaf_solver_free(solver);
+  return status;
+}
+
+/* Every allocation on a device has a record on the host, so this fails each of those too. */
+static void every_allocation_may_fail(void **state) {
+  (void)state;
+  for (size_t i = 0; i < sizeof CONFIGURATIONS / sizeof *CONFIGURATIONS; i++) {
+    Job job = {make_scene((SceneRecipe){
+                   .poses = 5, .points = 20, .cameras = 3, .noise = 1, .disturbance = 1}),
+               make_options("num_iterations=1 %s", CONFIGURATIONS[i])};
+    assert_int_equal(attempt(&job, NULL), SHEAF_OK);
+    assert_true(fail_each_allocation(attempt, &job) > 40);
+    sheaf_options_free(job.options);
+    sheaf_problem_free(job.problem);
+  }
+}
+
+static void too_much_is_refused_with_the_amount(void **state) {
+  (void)state;
+  sheaf_problem *problem = make_scene((SceneRecipe){.poses = 3, .points = 5});
+  for (int is_foreseen = 0; is_foreseen < 2; is_foreseen++) {
+    sheaf_solver *solver = make_solver(problem, "precision=auto");
+    Backend *backend = &solver->engine.backend;
+    if (is_foreseen)
+      backend_require(backend, 5e18);
+    else
+      assert_null(backend_allocate(backend, 5000000000, 1000000000));
+    sheaf_error error;
+    assert_int_equal(sheaf_solver_solve(solver, &error), SHEAF_OUT_OF_MEMORY);
+    assert_non_null(strstr(error.message, " MB"));
+    assert_non_null(strstr(error.message, "jacobian recompute"));
+    sheaf_solver_free(solver);
+  }
+  sheaf_problem_free(problem);
+}
+
+int main(int argc, char **argv) {
+  if (!use_backend(argc, argv)) return EXIT_SKIPPED;
+  const struct CMUnitTest tests[] = {cmocka_unit_test(too_much_is_refused_with_the_amount),
+                                     cmocka_unit_test(every_allocation_may_fail)};
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
