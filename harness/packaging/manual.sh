@@ -25,6 +25,9 @@ END
   cat <<'END'
 .SH ENVIRONMENT
 .TP
+.B SHEAF_RANKS
+With the value off, each process that mpirun starts solves alone.
+.TP
 .B SHEAF_CACHE
 The folder for downloads and binary copies of problems, in place of the XDG cache folder.
 .TP

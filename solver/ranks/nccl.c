@@ -2,9 +2,9 @@
  * which the CUDA toolkit lacks. */
 #include "ranks/nccl.h"
 
+#include "backend/cuda/entry.h"
 #include "support/error.h"
 
-#include <dlfcn.h>
 #include <stdlib.h>
 
 enum { NCCL_SUCCESS = 0, NCCL_SUM = 0, NCCL_DOUBLE = 8 };
@@ -21,16 +21,18 @@ struct Nccl {
 };
 
 Nccl *nccl_load(sheaf_error *error) {
-  void *library = dlopen("libnccl.so.2", RTLD_NOW | RTLD_NODELETE);
+  Backend trial = {0}; /* takes the failure, which need not end the solve */
   Nccl found = {0};
-#define FIND(name) (found.name = (__typeof__(found.name))dlsym(library, "nccl" #name))
-  const bool is_complete = library && FIND(GetErrorString) && FIND(GetUniqueId) &&
-                           FIND(CommInitRank) && FIND(AllReduce) && FIND(CommDestroy) &&
-                           FIND(CommAbort);
+#define FIND(name)                                                                                 \
+  found.name = (__typeof__(found.name))cuda_library_symbol(&trial, LIBRARY_NCCL, "nccl" #name)
+  FIND(GetErrorString);
+  FIND(GetUniqueId);
+  FIND(CommInitRank);
+  FIND(AllReduce);
+  FIND(CommDestroy);
+  FIND(CommAbort);
 #undef FIND
-  if (!is_complete) fail(error, SHEAF_UNSUPPORTED, "transport nccl cannot be used: %s", dlerror());
-  if (library) dlclose(library);
-  if (!is_complete) return NULL;
+  if (backend_status(&trial, error) != SHEAF_OK) return NULL;
   Nccl *nccl = malloc(sizeof *nccl);
   if (nccl)
     *nccl = found;

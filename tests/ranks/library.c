@@ -100,7 +100,7 @@ static void every_method_takes_the_same_steps(void **state) {
       "precision=fp64 linear_solver=power_series",
       "preset=ceres",
       "precision=fp32 preconditioner=schur_jacobi trace=true",
-      "precision=bf16 preconditioner=jacobi"};
+      "precision=bf16 preconditioner=jacobi jacobian=recompute"};
   sheaf_problem *problem = make_scene(PLAIN);
   for (size_t i = 0; i < sizeof METHODS / sizeof *METHODS; i++)
     for (int count = 2; count <= 3; count++) assert_like_one_process(problem, count, METHODS[i]);

@@ -44,6 +44,12 @@ void cuda_cholesky_solve(const DenseCholesky *self, void *vector) { (void)self, 
 
 void cuda_invert_batch(Backend *backend, const InverseBatch *batch) { (void)backend, (void)batch; }
 
+void *cuda_library_symbol(Backend *backend, CudaLibrary library, const char *name) {
+  (void)library, (void)name;
+  backend_fail(backend, SHEAF_UNSUPPORTED, "%s", ABSENT);
+  return NULL;
+}
+
 void range_push(const char *name) { (void)name; }
 
 void range_pop(void) {}

@@ -23,6 +23,8 @@ typedef enum CudaLibrary {
 } CudaLibrary;
 /* Loads it and makes its handle, which its first call would else do. */
 void cuda_start_library(Backend *backend, CudaLibrary library);
+/* NULL, with a failure recorded, if the library or the symbol is missing. */
+void *cuda_library_symbol(Backend *backend, CudaLibrary library, const char *name);
 
 /* NVTX ranges. */
 void range_push(const char *name);

@@ -12,8 +12,6 @@
 #include "backend/cuda/context.cuh"
 #include "backend/cuda/entry.h"
 
-/* NULL, with a failure recorded, if the library or the symbol is missing. */
-void *cuda_library_symbol(Backend *backend, CudaLibrary library, const char *name);
 /* The back end's own, made on first use; NULL after a failure. NCCL has none. */
 void *cuda_library_handle(Backend *backend, CudaLibrary library);
 /* Records a failure; returns whether `status` is success, which is 0 in every library. */
