@@ -2,7 +2,7 @@ pkg_check_modules(HARNESS_LIBRARIES REQUIRED IMPORTED_TARGET jansson inih libcur
 find_package(OpenMP REQUIRED COMPONENTS C)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-list(FILTER sources EXCLUDE REGEX "/cli/main\\.c$")
+list(FILTER sources EXCLUDE REGEX "/cli/main\\.c$|/bench/[^/]*$")
 
 # The harness sees the library's public header only.
 add_library(sheaf_harness STATIC ${sources})
@@ -22,6 +22,7 @@ target_link_libraries(sheaf_program PRIVATE sheaf_harness)
 set_target_properties(sheaf_program PROPERTIES OUTPUT_NAME sheaf
                                                RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
+add_subdirectory(bench)
 add_subdirectory(peers/ceres)
 if(SHEAF_INSTALL)
   add_subdirectory(packaging)

@@ -1,4 +1,5 @@
 #include "jacobian/normal_product.h"
+#include "scene/traffic.h"
 
 void recompute_normal_product(void *state, NormalProduct product) {
   const Recompute *self = state;

@@ -1,23 +1,12 @@
 #include "jacobian/recompute.h"
 
+#include "scene/traffic.h"
+
 #include "jacobian/normal_product.h"
 
 RecomputePass recompute_pass(const Recompute *self) {
   return (RecomputePass){self->scene->layout, self->scene->at, self->sums.partials, true};
 }
-
-/* For passes that move this many indices and reals for each observation, and reals for each point.
- */
-static double pass_bytes(const Scene *scene, int indices, int reals, int point_reals) {
-  const double real = (double)backend_real_bytes(scene->backend);
-  return (double)scene->layout.observations *
-             (4.0 * indices + real * (reals + !!scene->at.weights)) +
-         (double)scene->layout.points * real * point_reals;
-}
-
-double point_pass_bytes(const Scene *scene) { return pass_bytes(scene, 1, 0, 3 + 6 + 3); }
-
-double view_pass_bytes(const Scene *scene) { return pass_bytes(scene, 1, 0, 3 + 3); }
 
 static void *create(Scene *scene, const Settings *settings, Phases *phases) {
   (void)settings;
@@ -36,7 +25,7 @@ static void sum_blocks_once(const Recompute *self, bool eliminated, BlockSums su
   Scene *scene = self->scene;
   RecomputePass pass = recompute_pass(self);
   pass.eliminated = eliminated;
-  phase_enter(self->phases, self->phases->current, pass_bytes(scene, 2, 2, eliminated ? 12 : 3));
+  phase_enter(self->phases, self->phases->current, block_sum_bytes(scene, eliminated));
   sum_run_blocks(scene->backend, scene->layout.runs, &pass);
   collect_blocks(scene->backend, self->sums, eliminated, sums);
 }

@@ -19,9 +19,6 @@ typedef struct RecomputePass {
 } RecomputePass;
 
 C_LINKAGE RecomputePass recompute_pass(const Recompute *self);
-/* The least that the passes move. */
-C_LINKAGE double point_pass_bytes(const Scene *scene);
-C_LINKAGE double view_pass_bytes(const Scene *scene);
 
 DECLARE_PASS(point_pass, RecomputePass);     /* by slice */
 DECLARE_PASS(view_pass, RecomputePass);      /* by run */

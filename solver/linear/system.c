@@ -2,6 +2,7 @@
 
 #include "linear/system_kernels.h"
 #include "options/options.h"
+#include "scene/traffic.h"
 
 static double *vector_of(const System *system) {
   return backend_zeros(system->backend, system->size, sizeof(double));
@@ -55,11 +56,8 @@ void system_scale_columns(System *system) {
 }
 
 void system_linearize(System *system, bool eliminated) {
-  const double point_bytes =
-      sizeof(double[3 + NORMAL_SIZE]) + 12.0 * (double)backend_real_bytes(system->backend);
   phase_enter(system->phases, PHASE_REDUCE, 0);
-  phase_detail(system->phases, PHASE_DAMP_POINTS,
-               point_bytes * (double)system->scene->layout.points);
+  phase_detail(system->phases, PHASE_DAMP_POINTS, damping_bytes(system->scene));
   system->kind->refresh(system->jacobian, system->lambda, system->moved);
   phase_detail(system->phases, PHASE_REDUCE, 0);
   BlockSums sums = system->sums;

@@ -2,6 +2,7 @@
 
 #include "backend/cuda/entry.h"
 #include "backend/devices.h"
+#include "scene/traffic.h"
 
 void engine_open(Engine *engine, sheaf_problem *problem, const Settings *settings, Phases *phases) {
   Backend *backend = &engine->backend;
@@ -22,14 +23,6 @@ void engine_open(Engine *engine, sheaf_problem *problem, const Settings *setting
 
 void engine_close(Engine *engine) { backend_close(&engine->backend); }
 
-/* The least that one evaluation moves: a view's index, a pixel and a residual for each
- * observation, and a position and normal equations for each point. */
-static double evaluation_bytes(const Engine *engine, int times_by_point) {
-  const Layout *layout = &engine->scene.layout;
-  return (double)layout->observations * (20 + 2 * (double)backend_real_bytes(&engine->backend)) +
-         (double)layout->points * times_by_point * sizeof(double[3 + NORMAL_SIZE]);
-}
-
 static Report awaited_report(Engine *engine) {
   backend_finish(&engine->backend);
   return ranks_report(engine->ranks,
@@ -37,7 +30,7 @@ static Report awaited_report(Engine *engine) {
 }
 
 Report engine_evaluate(Engine *engine) {
-  phase_enter(engine->system.phases, PHASE_EVALUATE, evaluation_bytes(engine, 1));
+  phase_enter(engine->system.phases, PHASE_EVALUATE, evaluation_bytes(&engine->scene, false));
   scene_evaluate(&engine->scene);
   return awaited_report(engine);
 }
@@ -49,7 +42,7 @@ Report engine_try_step(Engine *engine, double lambda, bool moved) {
   system->lambda = lambda;
   system->moved = moved;
   engine->method->solve(engine->method_state, system);
-  phase_enter(system->phases, PHASE_EVALUATE, evaluation_bytes(engine, 2));
+  phase_enter(system->phases, PHASE_EVALUATE, evaluation_bytes(&engine->scene, true));
   scene_try(&engine->scene, &(Move){system->step, system->damping, system->point_step, lambda,
                                     system->settings->point_iterations});
   return awaited_report(engine);
