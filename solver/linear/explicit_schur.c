@@ -5,6 +5,7 @@
 
 typedef struct ExplicitSchur {
   Complement complement;
+  Whitening whitening; /* for bf16 */
   BlockProduct product;
 } ExplicitSchur;
 
@@ -20,6 +21,8 @@ void explicit_schur_create(System *system) {
   self->complement = complement_create(system->scene, (BlockChoice){0},
                                        is_bf16 ? STORAGE_BF16 : real_storage(backend));
   self->product = block_product_create(backend, &self->complement.matrix);
+  if (is_bf16) self->whitening = whitening_create(system->scene);
+  self->product.roots = self->whitening.roots;
   system->product = multiply;
   system->product_owner = self;
 }
@@ -27,7 +30,10 @@ void explicit_schur_create(System *system) {
 void explicit_schur_form(System *system) {
   const ExplicitSchur *self = system->product_owner;
   const BlockMatrix *matrix = &self->complement.matrix;
-  complement_form(&self->complement, system->scene);
+  if (self->whitening.roots)
+    complement_form_whitened(&self->complement, system->scene, system->damping, self->whitening);
+  else
+    complement_form(&self->complement, system->scene);
   backend_copy(system->backend, system->sums.blocks, matrix->diagonal,
                sizeof(double) * matrix->order * triangle_size(matrix->width));
 }

@@ -10,6 +10,7 @@ typedef struct BlockProduct {
   uint32_t *column_starts; /* by column, and one more */
   uint32_t *column_blocks; /* the stored blocks by column, each with its diagonal one first */
   void *rounded;           /* Real: x, a padded record for each block */
+  const double *roots;     /* of a Whitening, if the blocks are stored in its bases */
   const double *x;
   double *y;
 } BlockProduct;

@@ -5,7 +5,12 @@
 enum { STORED_BLOCK = BLOCK_STRIDE(WIDTH), STORED_VECTOR = VECTOR_STRIDE(WIDTH) };
 
 KERNEL(round_vector, ITEMS) {
-  ((Real *)args->rounded)[index / WIDTH * STORED_VECTOR + index % WIDTH] = (Real)args->x[index];
+  const int64_t block = index / WIDTH;
+  const int i = (int)(index % WIDTH);
+  double entry = args->roots ? 0 : args->x[index];
+  for (int k = i; args->roots && k < WIDTH; k++)
+    entry += args->roots[block * TRIANGLE + lower_at(k, i)] * args->x[block * WIDTH + k];
+  ((Real *)args->rounded)[block * STORED_VECTOR + i] = (Real)entry;
 }
 
 /* One block in each lane. */
@@ -47,19 +52,29 @@ DEVICE void add_blocks(const BlockProduct *args, int64_t begin, int64_t end, boo
   }
 }
 
-/* The diagonal block is taken unrounded. */
+/* Entry i of y, from the sum over the other blocks. The diagonal block is taken unrounded. */
+DEVICE void finish_entry(const BlockProduct *args, int64_t block, int i, const double *total) {
+  const double *diagonal = args->matrix.diagonal + block * TRIANGLE;
+  double y = 0;
+  UNROLLED (j, WIDTH) {
+    y += diagonal[j < i ? lower_at(i, j) : lower_at(j, i)] * args->x[block * WIDTH + j];
+    if (args->roots && j <= i) y += args->roots[block * TRIANGLE + lower_at(i, j)] * total[j];
+    if (!args->roots && j == i) y += total[j];
+  }
+  args->y[block * WIDTH + i] = y;
+}
+
 KERNEL(multiply_block_row, TEAMS) {
   const BlockMatrix *matrix = &args->matrix;
   Reals sum[WIDTH];
   UNROLLED (i, WIDTH) sum[i] = splat(0);
   add_blocks(args, matrix->row_starts[index], matrix->row_starts[index + 1] - 1, false, sum);
   add_blocks(args, args->column_starts[index] + 1, args->column_starts[index + 1], true, sum);
-  double y[WIDTH];
-  UNROLLED (i, WIDTH) y[i] = team_sum64(widen(sum[i]));
-  if (!is_first_lane()) return;
-  const double *diagonal = matrix->diagonal + index * TRIANGLE;
-  const double *x = args->x + index * WIDTH;
-  UNROLLED (i, WIDTH)
-    UNROLLED (j, WIDTH) y[i] += diagonal[j < i ? lower_at(i, j) : lower_at(j, i)] * x[j];
-  UNROLLED (i, WIDTH) args->y[index * WIDTH + i] = y[i];
+  double total[WIDTH];
+  UNROLLED (i, WIDTH) total[i] = team_sum64(widen(sum[i]));
+  const Indices numbers = lane_numbers();
+  for (int first = 0; first < WIDTH; first += LANES)
+    EACH_LANE (lane)
+      if (first + LANE(numbers, lane) < WIDTH)
+        finish_entry(args, index, first + LANE(numbers, lane), total);
 }

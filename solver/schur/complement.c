@@ -129,14 +129,43 @@ Complement complement_create(const Scene *scene, BlockChoice choice, Storage sto
   return (Complement){matrix, plan};
 }
 
-void complement_form(const Complement *self, const Scene *scene) {
+static FormPass sum_pairs(const Complement *self, const Scene *scene) {
   Backend *backend = scene->backend;
-  if (backend_failed(backend)) return;
-  const FormPass pass = {*self->plan, self->matrix, scene->blocks, scene->at};
+  const FormPass pass = {
+      .plan = *self->plan, .matrix = self->matrix, .blocks = scene->blocks, .at = scene->at};
   const int64_t width = self->matrix.width;
   const int64_t shared = self->matrix.count - pass.plan.view_pairs;
   sum_pair_run(backend, pass.plan.runs, &pass);
   fold_pair_runs(backend, pass.plan.view_pairs * width, &pass);
   if (shared) sum_shared_terms(backend, shared * (width - POSE_SIZE), &pass);
-  store_block_row(backend, self->matrix.count * width, &pass);
+  return pass;
+}
+
+void complement_form(const Complement *self, const Scene *scene) {
+  if (backend_failed(scene->backend)) return;
+  const FormPass pass = sum_pairs(self, scene);
+  store_block_row(scene->backend, self->matrix.count * self->matrix.width, &pass);
+}
+
+Whitening whitening_create(const Scene *scene) {
+  const Blocks *blocks = &scene->blocks;
+  Whitening whitening = {0};
+  whitening.roots = backend_allocate(scene->backend, blocks->count,
+                                     triangle_size(blocks->width) * sizeof(double));
+  whitening.maps = backend_allocate(scene->backend, blocks->count,
+                                    sizeof(double) * blocks->width * blocks->width);
+  return whitening;
+}
+
+void complement_form_whitened(const Complement *self, const Scene *scene, const double *damping,
+                              Whitening whitening) {
+  Backend *backend = scene->backend;
+  if (backend_failed(backend)) return;
+  const BlockMatrix *matrix = &self->matrix;
+  FormPass pass = sum_pairs(self, scene);
+  pass.whitening = whitening;
+  pass.damping = damping;
+  store_block_row(backend, matrix->order * matrix->width, &pass);
+  find_whitening(backend, matrix->order, &pass);
+  store_whitened_row(backend, matrix->count * matrix->width, &pass);
 }

@@ -39,3 +39,15 @@ static inline Storage real_storage(const Backend *backend) {
 C_LINKAGE Complement complement_create(const Scene *scene, BlockChoice choice, Storage storage);
 /* Fills the values, after system_linearize. They depend on the points' damping. */
 C_LINKAGE void complement_form(const Complement *self, const Scene *scene);
+
+/* Bases in which the damped diagonal blocks are the identity. A block's unknowns are strongly
+ * correlated, so bf16 keeps far more of S in these bases than in the blocks' own. */
+typedef struct Whitening {
+  double *roots; /* by block: a lower triangle G, with G G' the damped diagonal block */
+  double *maps;  /* by block: a square, from sums by its view's step to its new basis */
+} Whitening;
+
+C_LINKAGE Whitening whitening_create(const Scene *scene);
+/* As complement_form, but block (a, b) of `values` holds Ga^-1 S(a, b) Gb^-T. */
+C_LINKAGE void complement_form_whitened(const Complement *self, const Scene *scene,
+                                        const double *damping, Whitening whitening);

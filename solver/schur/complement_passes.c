@@ -118,15 +118,11 @@ KERNEL(sum_shared_terms, TEAMS) {
   }
 }
 
-DEVICE const double *pose_map(const Blocks *blocks, int64_t block) {
-  return blocks->maps && block < blocks->views ? blocks->maps + block * POSE_SIZE * POSE_SIZE
-                                               : NULL;
-}
-
 /* From the views' steps to the blocks' unknowns: one row of Ma' V Mb, scaled. */
 KERNEL(store_block_row, ITEMS) {
   const BlockMatrix *matrix = &args->matrix;
-  const int64_t block = index / WIDTH;
+  const int64_t block =
+      args->whitening.maps ? matrix->row_starts[index / WIDTH + 1] - 1 : index / WIDTH;
   const int row = (int)(index % WIDTH);
   const int64_t a = matrix->rows[block];
   const int64_t b = matrix->columns[block];
@@ -147,5 +143,23 @@ KERNEL(store_block_row, ITEMS) {
     entry *= scale[a * WIDTH + row] * scale[b * WIDTH + j];
     set_block_entry(matrix, block, row, j, entry);
     if (a == b && j <= row) matrix->diagonal[a * TRIANGLE + lower_at(row, j)] = entry;
+  }
+}
+
+KERNEL(store_whitened_row, ITEMS) {
+  const BlockMatrix *matrix = &args->matrix;
+  const int64_t block = index / WIDTH;
+  const int64_t row = index % WIDTH;
+  const Real *V = block_sum(&args->plan, block);
+  const double *left = args->whitening.maps + (int64_t)matrix->rows[block] * SQUARE + row * WIDTH;
+  const double *right = args->whitening.maps + (int64_t)matrix->columns[block] * SQUARE;
+  double half[WIDTH];
+  UNROLLED (j, WIDTH) half[j] = 0;
+  for (int k = 0; k < WIDTH; k++)
+    UNROLLED (j, WIDTH) half[j] += left[k] * V[k * WIDTH + j];
+  for (int j = 0; j < WIDTH; j++) {
+    double entry = 0;
+    UNROLLED (k, WIDTH) entry += half[k] * right[j * WIDTH + k];
+    set_block_entry(matrix, block, (int)row, j, entry);
   }
 }

@@ -68,8 +68,18 @@ typedef struct FormPass {
   BlockMatrix matrix;
   Blocks blocks;
   Linearization at;
+  Whitening whitening; /* with it, store_block_row takes the diagonal blocks alone */
+  const double *damping;
 } FormPass;
-DECLARE_PASS(sum_pair_run, FormPass);     /* by run */
-DECLARE_PASS(fold_pair_runs, FormPass);   /* by pair of views and row */
-DECLARE_PASS(sum_shared_terms, FormPass); /* by block of a shared row, and intrinsic */
-DECLARE_PASS(store_block_row, FormPass);  /* by block and row */
+DECLARE_PASS(sum_pair_run, FormPass);       /* by run */
+DECLARE_PASS(fold_pair_runs, FormPass);     /* by pair of views and row */
+DECLARE_PASS(sum_shared_terms, FormPass);   /* by block of a shared row, and intrinsic */
+DECLARE_PASS(store_block_row, FormPass);    /* by block and row */
+DECLARE_KERNEL(find_whitening, FormPass);   /* by diagonal block */
+DECLARE_PASS(store_whitened_row, FormPass); /* by block and row */
+
+/* NULL where the block's pose is its own step, or it has none. */
+PORTABLE const double *pose_map(const Blocks *blocks, int64_t block) {
+  if (!blocks->maps || block >= blocks->views) return NULL;
+  return blocks->maps + block * POSE_SIZE * POSE_SIZE;
+}

@@ -93,7 +93,7 @@ static void check_product(Subject *subject) {
   const Matrix S = matrix_of(system->backend, system->size, system->product, system->product_owner);
   assert_near(scaled_distance(plus(S, 1, dense->damping), dense->S, dense->B), 0,
               subject->tolerance);
-  assert_near(scaled_distance(S, transposed(S), dense->B), 0, 1e-14);
+  assert_near(scaled_distance(S, transposed(S), dense->B), 0, subject->tolerance / 1000);
 }
 
 static void the_product_is_the_dense_one(void **state) {
