@@ -35,9 +35,13 @@ static void resolve_method(Settings *settings) {
         preconditioner_named(is_cgnr || as_ceres ? "jacobi" : "schur_jacobi");
   if (settings->precision == PRECISION_AUTO)
     settings->precision = as_ceres ? PRECISION_FP64 : PRECISION_FP32;
+  /* S is formed from the recomputed Jacobian, so a rounded copy beside it would only do harm. */
+  const bool forms_s = settings->explicit_schur_complement ||
+                       settings->linear_solver == SOLVER_DENSE_SCHUR ||
+                       settings->linear_solver == SOLVER_SPARSE_SCHUR;
   if (settings->jacobian == JACOBIAN_AUTO)
     settings->jacobian =
-        settings->precision == PRECISION_BF16 ? JACOBIAN_BLOCKS : JACOBIAN_RECOMPUTE;
+        settings->precision == PRECISION_BF16 && !forms_s ? JACOBIAN_BLOCKS : JACOBIAN_RECOMPUTE;
 }
 
 sheaf_status resolve_settings(Settings *settings, const sheaf_problem *problem,

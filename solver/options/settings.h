@@ -37,7 +37,7 @@ typedef struct Settings {
   int num_iterations, max_linear_solver_iterations, max_num_spse_iterations, point_iterations;
   double max_solver_time, target_cost;
   double function_tolerance, gradient_tolerance, parameter_tolerance;
-  double eta, initial_trust_region_radius;
+  double eta, initial_trust_region_radius, subset_share;
   int loss, constant, refine_principal_point, preset, trace;
   double loss_scale;
 } Settings;

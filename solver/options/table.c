@@ -52,6 +52,8 @@ static const Option OPTIONS[] = {
     INTEGER(max_linear_solver_iterations, "500", "500", 1, 1e9, "most linear iterations a step"),
     INTEGER(max_num_spse_iterations, "5", NULL, 1, 1000,
             "highest power in the power-series preconditioner"),
+    NUMBER(subset_share, "0.8", NULL, 0, 1,
+           "share of each track that the subset preconditioner draws; a point keeps two"),
     NUMBER(initial_trust_region_radius, "1e4", "1e4", 1e-32, 1e16,
            "the inverse of the first step's damping"),
     INTEGER(point_iterations, "5", "0", 0, 100, "most point-only refinements after each step"),

@@ -1,5 +1,6 @@
 /* CGNR's matrix and preconditioners against their dense definitions, over every Jacobian. */
 #include "linear/cgnr.h"
+#include "preconditioners/subset.h"
 #include "support/dense.h"
 #include "support/scenes.h"
 #include "support/testing.h"
@@ -130,11 +131,52 @@ static void check_jacobi(Subject *subject) {
   check_preconditioner(subject, inverse(M));
 }
 
+static void check_subset(Subject *subject) {
+  const bool *chosen = choose_subset(subject->system->backend, &subject->solver->problem->arrays,
+                                     subject->system->settings->subset_share);
+  const Matrix mask = zero_matrix(subject->J.rows, 1);
+  for (int64_t i = 0; i < mask.rows; i++) mask.values[i] = chosen[i / 2];
+  check_preconditioner(subject,
+                       inverse(normal_matrix(subject, times(diagonal_matrix(mask), subject->J))));
+}
+
 static void preconditioners_are_their_definitions(void **state) {
   (void)state;
   for_each_subject("preconditioner=identity", check_identity);
   for_each_subject("preconditioner=jacobi jacobian=recompute", check_jacobi);
   for_each_subject("preconditioner=jacobi jacobian=csr", check_jacobi);
+  for_each_subject("preconditioner=subset jacobian=recompute", check_subset);
+  for_each_subject("preconditioner=subset jacobian=blocks subset_share=0.5", check_subset);
+}
+
+static void a_subset_has_its_share_of_each_track_and_of_each_view(void **state) {
+  (void)state;
+  enum { POSES = 20, POINTS = 2000 };
+  sheaf_problem *problem =
+      make_scene((SceneRecipe){.poses = POSES, .points = POINTS, .shortest = 1});
+  const sheaf_arrays *arrays = sheaf_problem_arrays(problem);
+  Backend backend;
+  backend_open(&backend, -1, 0, 1);
+  for (int quarters = 0; quarters <= 4; quarters++) {
+    const bool *chosen = choose_subset(&backend, arrays, quarters / 4.0);
+    double by_point[POINTS][2] = {{0}};
+    double by_pose[POSES][2] = {{0}};
+    double kept = 0;
+    for (int64_t i = 0; i < arrays->observation_count; i++) {
+      by_point[arrays->observation_points[i]][chosen[i]]++;
+      by_pose[arrays->observation_poses[i]][chosen[i]]++;
+      kept += chosen[i];
+    }
+    for (int i = 0; i < POINTS; i++) {
+      const double length = by_point[i][0] + by_point[i][1];
+      assert_near(by_point[i][1], fmax(length * quarters / 4, fmin(length, 2)), 0.75);
+    }
+    for (int i = 0; i < POSES; i++)
+      assert_near(by_pose[i][1] / (by_pose[i][0] + by_pose[i][1]),
+                  kept / (double)arrays->observation_count, 0.06);
+  }
+  backend_close(&backend);
+  sheaf_problem_free(problem);
 }
 
 int main(int argc, char **argv) {
@@ -142,6 +184,7 @@ int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(the_normal_equations_are_the_dense_ones),
       cmocka_unit_test(preconditioners_are_their_definitions),
+      cmocka_unit_test(a_subset_has_its_share_of_each_track_and_of_each_view),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -35,6 +35,7 @@ static void rounded_solves_reach_the_optimum_with_the_same_bits_each_time(void *
                                         "precision=bf16",
                                         "jacobian=csr precision=bf16",
                                         "linear_solver=cgnr precision=fp32",
+                                        "preconditioner=subset precision=fp32",
                                         "linear_solver=cgnr precision=bf16"};
   const double best = final_cost("precision=fp64", "");
   for (size_t i = 0; i < sizeof METHODS / sizeof *METHODS; i++) {
