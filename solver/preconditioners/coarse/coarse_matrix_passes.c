@@ -1,0 +1,180 @@
+/* Forming the coarse matrix from the sightings. */
+#include "scene/point_block.h"
+
+#include "preconditioners/coarse/coarse_space.h"
+
+enum { GRAM_ORDER = 3 + LENS_SIZE, GRAM_SIZE = GRAM_ORDER * (GRAM_ORDER + 1) / 2 };
+
+/* A mode that adds less than this share to those before it is rounding, and is left out. */
+#define LEAST_COARSE_PIVOT 1e-12
+
+KERNEL(sum_sightings, TEAMS) {
+  const Linearization *at = &args->at;
+  const Sightings *sightings = &args->space.sightings;
+  const Indices wanted = (int32_t)(index * LANES) + lane_numbers();
+  const Mask exists = wanted < (int32_t)sightings->count;
+  const Indices sighting = choose_index(exists, wanted, splat_index(0));
+  const Indices first = load_at_index((const int32_t *)sightings->starts, sighting);
+  const Indices end = load_at_index((const int32_t *)sightings->starts + 1, sighting);
+  const Indices point = load_at_index((const int32_t *)sightings->points, sighting);
+  Reals position[4];
+  Doubles gram[GRAM_SIZE];
+  gather((const Real *)at->points, POINT_RECORD, point, 4, position);
+  UNROLLED (i, GRAM_SIZE) gram[i] = splat64(0);
+  for (Indices next = first; any_lane(next < end); next += 1) {
+    const Mask is_real = next < end;
+    const Indices slot =
+        load_at_index((const int32_t *)sightings->slots, choose_index(is_real, next, first));
+    const Indices view_index = load_at_index(args->layout.slot_views, slot);
+    Reals weight = one_if(is_real);
+    if (at->weights) weight *= load_at((const Real *)at->weights, slot);
+    Reals view[STATE_SIZE];
+    Reals E[2][3];
+    Reals F[2][WIDTH];
+    Doubles lens_weights[LENS_WEIGHT_RECORD];
+    gather((const Real *)at->views, RECORD_SIZE, view_index, STATE_SIZE, view);
+    gather64(args->space.lens_weights, LENS_WEIGHT_RECORD, view_index, (LENS_SIZE + 3) / 4 * 4,
+             lens_weights);
+    const Projection seen = project_records(at, view, view_index, position, point, weight);
+    point_jacobian(&seen, view, E);
+    view_jacobian(&seen, F);
+    UNROLLED (k, 2) {
+      Doubles row[GRAM_ORDER];
+      UNROLLED (i, 3) row[i] = widen(E[k][i]);
+      UNROLLED (i, LENS_SIZE) row[3 + i] = widen(F[k][POSE_SIZE + i]) * lens_weights[i];
+      UNROLLED (i, GRAM_ORDER)
+        UNROLLED (j, i + 1) gram[lower_at(i, j)] += row[i] * row[j];
+    }
+  }
+  EACH_LANE (lane)
+    if (LANE(exists, lane))
+      UNROLLED (i, GRAM_SIZE)
+        args->space.grams[(int64_t)LANE(sighting, lane) * GRAM_SIZE + i] = LANE(gram[i], lane);
+}
+
+KERNEL(factor_seen_points, TEAMS) {
+  const CoarseSpace *space = &args->space;
+  const int64_t stride = args->layout.all_points;
+  const Indices wanted = (int32_t)(index * LANES) + lane_numbers();
+  const Mask exists = wanted < (int32_t)args->layout.points;
+  const Indices point = choose_index(exists, wanted, splat_index(0));
+  PointNormal normal = load_normal(&args->at, stride, point);
+  Doubles damping[3];
+  Doubles record[COARSE_POINT_RECORD];
+  point_damping(&args->at, stride, point, &normal, args->lambda, damping);
+  const Mask is_free = below64(splat64(0), normal.C[0] + normal.C[2] + normal.C[5]);
+  UNROLLED (i, 6) normal.C[i] = splat64(0);
+  EACH_LANE (lane) {
+    const uint32_t *starts = space->sightings.point_starts + LANE(point, lane);
+    for (int64_t sighting = starts[0]; LANE(is_free, lane) && sighting < starts[1]; sighting++)
+      UNROLLED (i, 6) LANE(normal.C[i], lane) += space->grams[sighting * GRAM_SIZE + i];
+  }
+  factor_point(&normal, damping, record);
+  UNROLLED (i, 3) record[6 + i] = load_at64(args->parameters.points + i * stride, point);
+  EACH_LANE (lane)
+    if (LANE(exists, lane))
+      UNROLLED (i, COARSE_POINT_RECORD)
+        space->points[(int64_t)LANE(point, lane) * COARSE_POINT_RECORD + i] = LANE(record[i], lane);
+}
+
+DEVICE double gram_entry(const double *gram, int row, int column) {
+  return gram[row < column ? lower_at(column, row) : lower_at(row, column)];
+}
+
+DEFINE_FACTOR_PRODUCTS(apply_one_factor, solve_one_point, double)
+
+/* Adds one row of T_r'(I - E C^-1 E') T_c, where T is F P on a sighting's observations. */
+DEVICE void add_sighting_pair(const CoarseSpace *space, SightingPair pair, const Anchor anchors[2],
+                              int mode, double sum[MODES]) {
+  const double *left = space->grams + (int64_t)pair.row * GRAM_SIZE;
+  const double *right = space->grams + (int64_t)pair.column * GRAM_SIZE;
+  const double *point =
+      space->points + (int64_t)space->sightings.points[pair.row] * COARSE_POINT_RECORD;
+  double turn[3];
+  double offset[3];
+  double motion[GRAM_ORDER];
+  UNROLLED (i, 3) {
+    turn[i] = mode == i;
+    offset[i] = point[6 + i] - anchors[0].centre[i];
+  }
+  CROSS(motion, turn, offset);
+  UNROLLED (i, 3)
+    motion[i] += mode == POSE_SIZE ? anchors[0].scaling * offset[i] : (double)(mode == 3 + i);
+  UNROLLED (i, LENS_SIZE) motion[3 + i] = mode == SIMILARITY_MODES + i;
+
+  double pull[GRAM_ORDER];
+  double relief[3];
+  UNROLLED (i, GRAM_ORDER) {
+    pull[i] = 0;
+    if (i < 3 || pair.row == pair.column)
+      UNROLLED (j, GRAM_ORDER) pull[i] += gram_entry(left, i, j) * motion[j];
+  }
+  solve_one_point(point, pull, relief);
+  UNROLLED (i, GRAM_ORDER) {
+    if (pair.row != pair.column) pull[i] = 0;
+    UNROLLED (j, 3) pull[i] -= gram_entry(right, i, j) * relief[j];
+  }
+
+  double torque[3];
+  UNROLLED (i, 3) offset[i] = point[6 + i] - anchors[1].centre[i];
+  CROSS(torque, offset, pull);
+  UNROLLED (i, 3) {
+    sum[i] += torque[i];
+    sum[3 + i] += pull[i];
+  }
+  sum[POSE_SIZE] += anchors[1].scaling * DOT3(offset, pull);
+  UNROLLED (i, LENS_SIZE) sum[SIMILARITY_MODES + i] += pull[3 + i];
+}
+
+KERNEL(sum_link_batches, HEAVY_ITEMS) {
+  const CoarseSpace *space = &args->space;
+  const Links *links = &space->links;
+  const int64_t batch = index / MODES;
+  int64_t link = 0;
+  for (int64_t end = links->count; end - link > 1;) {
+    const int64_t middle = (link + end) / 2;
+    if (links->first_batches[middle] <= batch)
+      link = middle;
+    else
+      end = middle;
+  }
+  const Anchor anchors[2] = {space->anchors[links->rows[link]],
+                             space->anchors[links->columns[link]]};
+  const int64_t first =
+      links->starts[link] + (batch - links->first_batches[link]) * links->batch_length;
+  const int64_t end = links->starts[link + 1];
+  double sum[MODES];
+  UNROLLED (i, MODES) sum[i] = 0;
+  for (int64_t pair = first; pair < first + links->batch_length && pair < end; pair++)
+    add_sighting_pair(space, links->pairs[pair], anchors, (int)(index % MODES), sum);
+  UNROLLED (i, MODES) space->partials[index * MODES + i] = sum[i];
+}
+
+KERNEL(assemble_coarse, HEAVY_ITEMS) {
+  const CoarseSpace *space = &args->space;
+  const InverseFactor *factor = &space->factor;
+  const int64_t area = (int64_t)MODES * MODES;
+  const int64_t link = index / area;
+  const int64_t i = index % area / MODES;
+  const int64_t j = index % MODES;
+  const int32_t row = space->links.rows[link];
+  const int32_t column = space->links.columns[link];
+  const int64_t end = space->links.first_batches[link + 1];
+  double sum = 0;
+  for (int64_t batch = space->links.first_batches[link]; batch < end; batch++)
+    sum += space->partials[batch * area + i * MODES + j];
+  if (row == column) {
+    for (int32_t at = space->members.starts[row]; at < space->members.starts[row + 1]; at++) {
+      const int64_t first = (int64_t)space->members.nodes[at] * WIDTH;
+      UNROLLED (k, WIDTH) {
+        const double *modes = space->basis + (first + k) * MODES;
+        sum += modes[i] * args->damping[first + k] * modes[j];
+      }
+    }
+    if (i == j) factor->floors[(int64_t)row * MODES + i] = LEAST_COARSE_PIVOT * fabs(sum);
+  }
+  if (factor->depths[row] <= factor->depths[column])
+    block_of(factor, row, column)[i * MODES + j] = sum;
+  else
+    block_of(factor, column, row)[j * MODES + i] = sum;
+}

@@ -1,0 +1,7 @@
+sheaf_test(clusters_graphs graphs.c)
+sheaf_test(clusters_factor factor.c BACKENDS)
+sheaf_test(clusters_definitions definitions.c BACKENDS)
+if(SHEAF_HARNESS)
+  sheaf_test(clusters_generated generated.c LIBRARIES sheaf_harness BACKENDS)
+  sheaf_test(clusters_real real.c LIBRARIES sheaf_harness BACKENDS)
+endif()
