@@ -18,7 +18,9 @@ for group in "$@"; do
       libsuitesparse-dev zlib1g-dev)
     ;;
   plots) wanted+=(gnuplot-nox) ;;
-  test) wanted+=(bzip2 file git libbenchmark-dev libceres-dev libcmocka-dev) ;;
+  test)
+    wanted+=(bzip2 file git libbenchmark-dev libceres-dev libcmocka-dev libopenmpi-dev openmpi-bin)
+    ;;
   ci)
     wanted+=(clang clang-format clang-tidy colmap jq libclang-rt-dev libomp-dev
       libopenmpi-dev iproute2 munge openmpi-bin shellcheck slurm-wlm)

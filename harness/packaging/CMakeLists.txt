@@ -37,6 +37,8 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_DEBIAN_PACKAGE_SECTION science)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
   set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
-  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "gnuplot-nox | gnuplot")
+  # What is loaded or run on demand, which dpkg-shlibdeps cannot see.
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
+      "gnuplot-nox | gnuplot, libopenblas0 | liblapack.so.3, libcholmod5 | libcholmod4 | libcholmod3")
   include(CPack)
 endif()

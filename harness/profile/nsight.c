@@ -95,8 +95,9 @@ static bool explain_failure(const Tool *tool, const ChildResult *child, const ch
     return set_error(error, SHEAF_DEVICE_ERROR, "%s was ended by signal %d (%s)", tool->title,
                      child->signal, strsignal(child->signal));
   if (child->exit_status)
-    return set_error(error, child->exit_status == EXIT_BAD_USAGE ? SHEAF_BAD_INPUT : SHEAF_DEVICE_ERROR, "%s, or the solve under it, ended with status %d",
-                     tool->title, child->exit_status);
+    return set_error(
+        error, child->exit_status == EXIT_BAD_USAGE ? SHEAF_BAD_INPUT : SHEAF_DEVICE_ERROR,
+        "%s, or the solve under it, ended with status %d", tool->title, child->exit_status);
   return set_error(error, SHEAF_DEVICE_ERROR, "%s wrote no report", tool->title);
 }
 
