@@ -4,11 +4,18 @@
 #include "algebra/dense_cholesky.h"
 #include "algebra/lapack.h"
 #include "algebra/sparse_cholesky.h"
+#include "options/options.h"
+
+/* The problem decides which factorisation subset takes. */
+static bool may_factor_as(const Settings *settings, int direct_solver) {
+  return settings->linear_solver == direct_solver ||
+         settings->preconditioner == preconditioner_named("subset");
+}
 
 void start_host_algebra(const Settings *settings, bool has_device) {
   const bool is_dense =
-      settings->linear_solver == SOLVER_DENSE_SCHUR || settings->explicit_schur_complement;
-  if (settings->linear_solver == SOLVER_SPARSE_SCHUR) sparse_cholesky_is_available();
+      may_factor_as(settings, SOLVER_DENSE_SCHUR) || settings->explicit_schur_complement;
+  if (may_factor_as(settings, SOLVER_SPARSE_SCHUR)) sparse_cholesky_is_available();
   if (is_dense && !has_device) lapack_is_available();
 }
 
@@ -34,7 +41,7 @@ static void run_inverse(Backend *backend) {
 
 void start_device_algebra(Backend *backend, const Settings *settings) {
   for (int is_double = 0; is_double < 2; is_double++)
-    if (settings->linear_solver == SOLVER_DENSE_SCHUR) run_cholesky(backend, is_double);
+    if (may_factor_as(settings, SOLVER_DENSE_SCHUR)) run_cholesky(backend, is_double);
   if (settings->explicit_schur_complement) run_inverse(backend);
   backend_finish(backend);
 }

@@ -4,6 +4,7 @@
 #include "algebra/sparse_cholesky.h"
 #include "backends.h"
 
+#include <dlfcn.h>
 #include <math.h>
 
 enum { ORDER = 700 };
@@ -130,14 +131,18 @@ static void a_batch_reports_each_singular_matrix(void **state) {
   close_backend(&backend);
 }
 
+/* It runs first, while nothing has loaded LAPACK. */
 static void the_device_starts_with_its_libraries(void **state) {
   (void)state;
-  static const char *const OPTIONS[] = {"linear_solver=dense_schur", "linear_solver=sparse_schur",
+  static const char *const OPTIONS[] = {"preconditioner=subset", "linear_solver=dense_schur",
+                                        "linear_solver=sparse_schur",
                                         "explicit_schur_complement=true"};
-  for (int i = 0; i < 3; i++) {
+  for (size_t i = 0; i < sizeof OPTIONS / sizeof *OPTIONS; i++) {
     sheaf_options *options = make_options("%s", OPTIONS[i]);
     sheaf_error error;
     if (sheaf_device_start(options, &error)) fail_msg("%s", error.message);
+    if (!strcmp(sheaf_options_get(options, "backend"), "cpu"))
+      assert_non_null(dlopen("liblapack.so.3", RTLD_LAZY | RTLD_NOLOAD));
     sheaf_options_free(options);
   }
 }
