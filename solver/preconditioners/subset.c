@@ -115,6 +115,13 @@ static void *structure(System *system) {
   return self;
 }
 
+/* In directions that only the omitted rows hold, the eigenvalues of M^-1 J'J grow as 1 / lambda.
+ * CG then stalls, and its short steps pass for convergence. Ceres has no such floor. */
+static double lambda_of(const System *system) {
+  const double least = system->settings->preset == PRESET_CERES ? 0 : 1e-3;
+  return fmax(system->lambda, least);
+}
+
 static SubsetPass pass_of(const Subset *self, const System *system, const double *in, double *out) {
   const Scene *whole = system->scene;
   return (SubsetPass){.whole = whole->at,
@@ -123,7 +130,7 @@ static SubsetPass pass_of(const Subset *self, const System *system, const double
                       .all_points = whole->layout.all_points,
                       .size = system->size,
                       .places = self->places,
-                      .lambda = system->lambda,
+                      .lambda = lambda_of(system),
                       .damped_normals = self->damped_normals,
                       .in = in,
                       .out = out};
@@ -157,7 +164,7 @@ static void damping(void *state, System *system) {
 
   int32_t *breakdowns = system->scene->report->breakdowns;
   const double least_shift = backend->variant & VARIANT_FP64 ? 1e-12 : 1e-6;
-  double shift = 0;
+  double shift = pass.lambda - system->lambda;
   while (!block_cholesky_factor(self->factor, system->damping, shift)) {
     const bool gives_up = shift >= 1 || backend_failed(backend);
     breakdowns[gives_up ? BREAKDOWN_FACTORIZATION : BREAKDOWN_BLOCK] = 1;

@@ -1,7 +1,9 @@
 /* M = Q'Q + damping, for cgnr, where Q is the rows of a seeded share of the observations.
  *
  * Those observations make a scene of their own. Eliminating its points and factorising its reduced
- * camera matrix is a Cholesky factorisation of M, with the points first. */
+ * camera matrix is a Cholesky factorisation of M, with the points first. Where the system's lambda
+ * is below a floor, the points are damped by the floor, and that matrix's diagonal is raised by the
+ * difference. */
 #pragma once
 
 #include "scene/scene.h"

@@ -9,6 +9,7 @@
 
 static const char LADYBUG[] = "data/bal/problem-49-7776-pre.txt.bz2";
 static const char TRAFALGAR[] = "data/bal/problem-21-11315-pre.txt.bz2";
+static const char DUBROVNIK[] = "data/bal/problem-16-22106-pre.txt.bz2";
 enum { TRACED_STEPS = 6 };
 
 static sheaf_problem *problem_in(const char *file) {
@@ -67,9 +68,24 @@ static void every_method_comes_near_the_best_cost(void **state) {
   sheaf_problem_free(start);
 }
 
+static void subset_does_not_stall_as_the_radius_grows(void **state) {
+  (void)state;
+  const char *const files[] = {LADYBUG, DUBROVNIK};
+  const double best_costs[] = {13344.244, 18033.90};
+  for (int i = 0; i < 2; i++) {
+    sheaf_problem *problem = problem_in(files[i]);
+    sheaf_solver *solver = make_solver(
+        problem, "preconditioner=subset precision=fp32 target_cost=%.17g", 1.005 * best_costs[i]);
+    assert_int_equal(solve_checked(solver)->termination, SHEAF_TARGET_REACHED);
+    sheaf_solver_free(solver);
+    sheaf_problem_free(problem);
+  }
+}
+
 int main(int argc, char **argv) {
   if (!use_backend(argc, argv) || !test_data("data/ceres.tsv")) return EXIT_SKIPPED;
   const struct CMUnitTest tests[] = {cmocka_unit_test(cgnr_takes_as_many_iterations_as_ceres),
-                                     cmocka_unit_test(every_method_comes_near_the_best_cost)};
+                                     cmocka_unit_test(every_method_comes_near_the_best_cost),
+                                     cmocka_unit_test(subset_does_not_stall_as_the_radius_grows)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
