@@ -44,8 +44,10 @@ Csr csr_create(Backend *backend, const BlockView *view, int flags) {
   build_structure(backend, &build);
   Csr *csr = &build.csr;
   csr->values.data = backend_zeros(backend, csr->non_zeros, build.value_bytes);
-  /* With a bf16 matrix cuSPARSE wants x in bf16 too, and the product would not be linear. */
-  if (backend_is_device(backend) && csr->non_zeros && !csr->values.is_bf16)
+  /* With a bf16 matrix cuSPARSE wants x in bf16 too, and the product would not be linear. Past
+   * 2^31 non-zeros its reproducible algorithm fails with an internal error (CUDA 13.0). */
+  if (backend_is_device(backend) && csr->non_zeros && csr->non_zeros <= INT32_MAX &&
+      !csr->values.is_bf16)
     csr->plan = cuda_plan_sparse_product(backend, csr, false);
   return *csr;
 }
