@@ -2,9 +2,10 @@
 
 #include "backend/cuda/entry.h"
 #include "backend/devices.h"
+#include "minimizer/resolve.h"
 #include "scene/traffic.h"
 
-void engine_open(Engine *engine, sheaf_problem *problem, const Settings *settings, Phases *phases) {
+void engine_open(Engine *engine, sheaf_problem *problem, Settings *settings, Phases *phases) {
   Backend *backend = &engine->backend;
   const int variant = (settings->precision == PRECISION_FP64 ? VARIANT_FP64 : 0) +
                       (scene_is_narrow(problem, settings) ? 0 : VARIANT_GENERAL);
@@ -13,6 +14,7 @@ void engine_open(Engine *engine, sheaf_problem *problem, const Settings *setting
   phases_reset(phases, backend, settings->trace);
   if (backend_is_device(backend)) cuda_load_kernels(backend);
   scene_create(&engine->scene, backend, ranks_problem(engine->ranks, problem), settings);
+  resolve_preconditioner(settings, backend, &engine->scene.layout);
   scene_import(&engine->scene);
   system_create(&engine->system, &engine->scene, settings, phases);
   ranks_attach(engine->ranks, &engine->system);

@@ -12,8 +12,8 @@ typedef struct Engine {
   Ranks *ranks; /* NULL for a single process */
 } Engine;
 
-/* Does the set-up, for settings without `auto`. Close the engine even if this fails. */
-void engine_open(Engine *engine, sheaf_problem *problem, const Settings *settings, Phases *phases);
+/* Does the set-up, and resolves the preconditioner. Close the engine even if this fails. */
+void engine_open(Engine *engine, sheaf_problem *problem, Settings *settings, Phases *phases);
 void engine_close(Engine *engine);
 
 /* Both wait for the back end, and return its report. */

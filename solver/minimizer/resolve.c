@@ -1,12 +1,16 @@
 #include "minimizer/resolve.h"
 
 #include "backend/devices.h"
+#include "layout/chain.h"
 #include "linear/system.h"
 #include "options/options.h"
 #include "support/error.h"
 
+#include <math.h>
 #include <omp.h>
 #include <string.h>
+
+enum { FEW_VIEWS = 8, LEAST_CHAIN_VIEWS = 150, WIDTH_A_HOP = 5, LONGEST_SEARCH = 64 };
 
 static bool has_principal_points(const sheaf_problem *problem) {
   for (int64_t camera = 0; camera < problem->arrays.camera_count; camera++)
@@ -30,9 +34,8 @@ static void resolve_method(Settings *settings) {
                                   : SOLVER_CGNR;
   const bool is_cgnr = settings->linear_solver == SOLVER_CGNR;
   if (settings->preconditioner == PRECONDITIONER_AUTO &&
-      (is_cgnr || settings->linear_solver == SOLVER_ITERATIVE_SCHUR))
-    settings->preconditioner =
-        preconditioner_named(is_cgnr || as_ceres ? "jacobi" : "schur_jacobi");
+      (is_cgnr || (as_ceres && settings->linear_solver == SOLVER_ITERATIVE_SCHUR)))
+    settings->preconditioner = preconditioner_named("jacobi");
   if (settings->precision == PRECISION_AUTO)
     settings->precision = as_ceres ? PRECISION_FP64 : PRECISION_FP32;
   /* S is formed from the recomputed Jacobian, so a rounded copy beside it would only do harm. */
@@ -44,13 +47,41 @@ static void resolve_method(Settings *settings) {
         settings->precision == PRECISION_BF16 && !forms_s ? JACOBIAN_BLOCKS : JACOBIAN_RECOMPUTE;
 }
 
-sheaf_status resolve_settings(Settings *settings, const sheaf_problem *problem,
-                              sheaf_error *error) {
+/* A few views barely determine their intrinsics. The cost then falls along a flat valley that
+ * neither floats nor a loose linear solve can see, and the solve would end early. */
+static void tighten_for_few_views(sheaf_options *options, const sheaf_problem *problem) {
+  Settings *settings = &options->settings;
+  if (problem->arrays.pose_count > FEW_VIEWS || settings->preset == PRESET_CERES) return;
+  if (settings->precision == PRECISION_AUTO) settings->precision = PRECISION_FP64;
+  if (settings->precision == PRECISION_FP64 && !sheaf_options_given(options, "eta"))
+    settings->eta = 1e-3;
+}
+
+/* Block Jacobi passes a correction on by one hop an iteration, and a chain bends the more easily
+ * the narrower it is. Its width is about its views over its hops. */
+static bool needs_coarse_grid(Backend *backend, const Layout *layout) {
+  if (layout->views < LEAST_CHAIN_VIEWS) return false;
+  const int32_t hops =
+      (int32_t)fmin(ceil(sqrt((double)layout->views / WIDTH_A_HOP)), LONGEST_SEARCH);
+  return chain_length(backend, layout, hops) == hops;
+}
+
+void resolve_preconditioner(Settings *settings, Backend *backend, const Layout *layout) {
+  if (settings->preconditioner == PRECONDITIONER_AUTO &&
+      settings->linear_solver == SOLVER_ITERATIVE_SCHUR)
+    settings->preconditioner =
+        preconditioner_named(needs_coarse_grid(backend, layout) ? "two_grid" : "schur_jacobi");
+}
+
+sheaf_status resolve_options(sheaf_options *options, const sheaf_problem *problem,
+                             sheaf_error *error) {
+  Settings *settings = &options->settings;
   int device = NO_DEVICE;
   TRY(choose_device(settings, &device, error));
   settings->backend = device == NO_DEVICE ? BACKEND_CPU : BACKEND_CUDA;
   if (!settings->num_threads) settings->num_threads = omp_get_max_threads();
   settings->constant = resolve_constant(settings, problem);
+  tighten_for_few_views(options, problem);
   resolve_method(settings);
   if (!linear_solver_of(settings) || !jacobian_kind_of(settings))
     return fail(error, SHEAF_UNSUPPORTED, "this build lacks that linear solver or Jacobian");

@@ -1,8 +1,12 @@
-/* What `auto` means. */
+/* What `auto` means, on this machine and for this problem. */
 #pragma once
 
+#include "layout/layout.h"
 #include "options/settings.h"
 #include "problem/problem.h"
 
-/* Replaces every `auto` by a choice for this problem and machine. */
-sheaf_status resolve_settings(Settings *settings, const sheaf_problem *problem, sheaf_error *error);
+/* All but the preconditioner of iterative_schur. */
+sheaf_status resolve_options(sheaf_options *options, const sheaf_problem *problem,
+                             sheaf_error *error);
+/* That depends on how the views are connected. */
+void resolve_preconditioner(Settings *settings, Backend *backend, const Layout *layout);

@@ -21,9 +21,9 @@ static void note_memory(sheaf_solver *solver) {
 static sheaf_status set_up(sheaf_solver *solver, sheaf_error *error) {
   Settings *settings = &solver->options.settings;
   TRY(sheaf_options_check(&solver->options, error));
-  TRY(resolve_settings(settings, solver->problem, error));
-  options_describe(&solver->options);
+  TRY(resolve_options(&solver->options, solver->problem, error));
   engine_open(&solver->engine, solver->problem, settings, &solver->phases);
+  options_describe(&solver->options);
   solver->revision = solver->problem->revision;
   solver->is_in_step = true;
   note_memory(solver);

@@ -14,16 +14,18 @@ static void comes_back_the_same(const char *input, const char *name) {
   assert_same_tree(must_convert(input, copy, SHEAF_FORMAT_AUTO), kept);
 }
 
-/* The gauge is free, so the solver must not wander along it. */
+/* The gauge is free, so the solver must not wander along it. Where the focal length changes, the
+ * depths must follow. */
 static void assert_same_frame(const sheaf_arrays *before, const sheaf_arrays *after) {
   double centre[3] = {0}, spread = 0;
   const int64_t count = before->point_count;
   for (int64_t i = 0; i < 3 * count; i++) centre[i % 3] += before->points[i] / (double)count;
   for (int64_t i = 0; i < 3 * count; i++)
     spread += fabs(before->points[i] - centre[i % 3]) / (double)count;
+  const double allowed = 0.1 + 2 * fabs(after->intrinsics[0] / before->intrinsics[0] - 1);
   int64_t near = 0;
   for (int64_t i = 0; i < 3 * count; i++)
-    near += fabs(after->points[i] - before->points[i]) < 0.1 * spread;
+    near += fabs(after->points[i] - before->points[i]) < allowed * spread;
   assert_in_range(near, 3 * count / 2, 3 * count);
 }
 

@@ -1,0 +1,84 @@
+/* What `auto` chooses. */
+#include "layout/chain.h"
+#include "minimizer/solver.h"
+#include "support/scenes.h"
+#include "support/testing.h"
+
+#include <stdlib.h>
+
+/* Point i is seen by the views from i to i + reach, so a hop goes `reach` views on. */
+static sheaf_problem *make_chain(int views, int reach) {
+  const int points = views - reach, count = points * (reach + 1);
+  sheaf_problem *scene = make_scene((SceneRecipe){.poses = views, .points = points, .longest = 3});
+  sheaf_arrays arrays = *sheaf_problem_arrays(scene);
+  int32_t *poses = calloc(count, sizeof *poses), *seen = calloc(count, sizeof *seen);
+  double *pixels = calloc(count, 2 * sizeof *pixels);
+  for (int i = 0; i < count; i++) {
+    seen[i] = i / (reach + 1);
+    poses[i] = seen[i] + i % (reach + 1);
+  }
+  arrays.observation_count = count;
+  arrays.observation_poses = poses;
+  arrays.observation_points = seen;
+  arrays.pixels = pixels;
+  sheaf_problem *chain = NULL;
+  assert_int_equal(sheaf_problem_create(&arrays, &chain, NULL), SHEAF_OK);
+  free(pixels);
+  free(seen);
+  free(poses);
+  sheaf_problem_free(scene);
+  return chain;
+}
+
+static void assert_chosen(sheaf_problem *problem, const char *given, const char *name,
+                          const char *value) {
+  sheaf_solver *solver = make_solver(problem, "%s", given);
+  assert_string_equal(sheaf_options_get(sheaf_solver_summary(solver)->options, name), value);
+  sheaf_solver_free(solver);
+}
+
+static void hops_are_counted(void **state) {
+  (void)state;
+  for (int reach = 1; reach < 30; reach += 4) {
+    sheaf_problem *problem = make_chain(31, reach);
+    sheaf_solver *solver = make_solver(problem, "precision=auto");
+    Engine *engine = &solver->engine;
+    const int hops = (30 + reach - 1) / reach;
+    assert_int_equal(chain_length(&engine->backend, &engine->scene.layout, 100), hops);
+    assert_int_equal(chain_length(&engine->backend, &engine->scene.layout, 5), hops < 5 ? hops : 5);
+    sheaf_solver_free(solver);
+    sheaf_problem_free(problem);
+  }
+}
+
+static void only_a_long_chain_gets_a_coarse_grid(void **state) {
+  (void)state;
+  sheaf_problem *thin = make_chain(300, 3), *thick = make_chain(300, 60);
+  assert_chosen(thin, "", "preconditioner", "two_grid");
+  assert_chosen(thin, "preset=ceres", "preconditioner", "jacobi");
+  assert_chosen(thin, "preconditioner=identity", "preconditioner", "identity");
+  assert_chosen(thick, "", "preconditioner", "schur_jacobi");
+  sheaf_problem_free(thick);
+  sheaf_problem_free(thin);
+}
+
+static void few_views_are_solved_tightly(void **state) {
+  (void)state;
+  sheaf_problem *few = make_chain(8, 2), *more = make_chain(9, 2);
+  assert_chosen(few, "", "precision", "fp64");
+  assert_chosen(few, "", "eta", "0.001");
+  assert_chosen(few, "eta=0.2", "eta", "0.2");
+  assert_chosen(few, "precision=fp32", "precision", "fp32");
+  assert_chosen(more, "", "precision", "fp32");
+  assert_chosen(more, "", "eta", "0.2");
+  sheaf_problem_free(more);
+  sheaf_problem_free(few);
+}
+
+int main(int argc, char **argv) {
+  if (!use_backend(argc, argv)) return EXIT_SKIPPED;
+  const struct CMUnitTest tests[] = {cmocka_unit_test(hops_are_counted),
+                                     cmocka_unit_test(only_a_long_chain_gets_a_coarse_grid),
+                                     cmocka_unit_test(few_views_are_solved_tightly)};
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
