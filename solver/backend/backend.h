@@ -65,6 +65,7 @@ struct Backend {
   const int *skip; /* if set, kernels do nothing while this word of the back end is not 0 */
   int64_t marks, fences;
   Resource *resources;
+  char *reserve, *reserve_end;
   size_t bytes, peak_bytes, required_bytes;
   sheaf_error failure;
 };
@@ -92,6 +93,8 @@ sheaf_status backend_status(const Backend *backend, sheaf_error *error);
 
 /* Fails now if `bytes` more will not fit. */
 void backend_require(Backend *backend, double bytes);
+/* Once: allocates `bytes` in one piece, from which later allocations are cut while they fit. */
+void backend_reserve(Backend *backend, size_t bytes);
 /* Memory for kernels, aligned to 64 bytes; plain, zeroed, or a copy of host memory. */
 void *backend_allocate(Backend *backend, int64_t count, size_t size);
 void *backend_zeros(Backend *backend, int64_t count, size_t size);

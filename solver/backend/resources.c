@@ -7,12 +7,14 @@
 
 /* Asking how much is free takes longer than a small problem's whole set-up. */
 enum { WORTH_ASKING_BYTES = 1 << 28 };
+enum { PIECE_ALIGNMENT = 256 }; /* as cudaMalloc's */
 
 struct Resource {
   Resource *next;
   Cleanup *cleanup;
   void *pointer;
   size_t bytes; /* that count as the back end's */
+  char *end;    /* of a piece of the reserve; else NULL */
 };
 
 static void fail_memory(Backend *backend, bool on_device, double more_bytes) {
@@ -32,7 +34,7 @@ static void *own(Backend *backend, Cleanup *cleanup, void *pointer, size_t bytes
     cleanup(backend, pointer);
     return NULL;
   }
-  *resource = (Resource){backend->resources, cleanup, pointer, bytes};
+  *resource = (Resource){backend->resources, cleanup, pointer, bytes, NULL};
   backend->resources = resource;
   backend->bytes += bytes;
   if (backend->bytes > backend->peak_bytes) backend->peak_bytes = backend->bytes;
@@ -67,6 +69,7 @@ void backend_close(Backend *backend) {
   backend_activate(backend);
   while (backend->resources) drop(backend, &backend->resources);
   backend->operations = NULL;
+  backend->reserve = backend->reserve_end = NULL;
 }
 
 void backend_require(Backend *backend, double bytes) {
@@ -76,11 +79,42 @@ void backend_require(Backend *backend, double bytes) {
     fail_memory(backend, backend_is_device(backend), bytes);
 }
 
+void backend_reserve(Backend *backend, size_t bytes) {
+  char *memory = backend_allocate(backend, 1, bytes);
+  if (!memory) return;
+  /* The pieces start further in, so that releasing one never finds the whole. */
+  backend->reserve = memory + PIECE_ALIGNMENT;
+  backend->reserve_end = memory + bytes;
+}
+
+/* The first gap that is large enough, or NULL. Work is queued in order, so a released piece may be
+ * given out again at once. */
+static char *gap_in_reserve(const Backend *backend, size_t bytes) {
+  char *start = backend->reserve;
+  for (const Resource *other = backend->resources; start && other;) {
+    if (bytes > (size_t)(backend->reserve_end - start)) return NULL;
+    const bool overlaps =
+        other->end && start < other->end && (char *)other->pointer < start + bytes;
+    if (overlaps) start = other->end;
+    other = overlaps ? backend->resources : other->next;
+  }
+  return start;
+}
+
+static void keep_in_reserve(Backend *backend, void *piece) { (void)backend, (void)piece; }
+
 void *backend_allocate(Backend *backend, int64_t count, size_t size) {
   if (backend_failed(backend)) return NULL;
   const double wanted = (double)count * (double)size;
   /* The slack lets a vector load at the end of an array stay within it. */
   const size_t bytes = ((size_t)count * size + 127) / 64 * 64;
+  const size_t piece_bytes = (bytes + PIECE_ALIGNMENT - 1) / PIECE_ALIGNMENT * PIECE_ALIGNMENT;
+  char *piece = wanted < 0x1p62 ? gap_in_reserve(backend, piece_bytes) : NULL;
+  if (piece) {
+    if (!own(backend, keep_in_reserve, piece, 0)) return NULL;
+    backend->resources->end = piece + piece_bytes;
+    return piece;
+  }
   void *memory = wanted < 0x1p62 ? backend->operations->allocate(backend, bytes) : NULL;
   if (memory) return own(backend, backend->operations->release, memory, bytes);
   fail_memory(backend, backend_is_device(backend), wanted);

@@ -2,7 +2,6 @@
 
 #include "layout/indexing.h"
 #include "layout/layout_kernels.h"
-#include "support/tune.h"
 
 static int64_t clamped(int64_t value, int64_t lowest, int64_t highest) {
   return value < lowest ? lowest : value > highest ? highest : value;
@@ -10,9 +9,7 @@ static int64_t clamped(int64_t value, int64_t lowest, int64_t highest) {
 
 /* A small problem spreads its tracks over more lanes, to fill the GPU. */
 static int32_t most_rows(const Backend *backend, int64_t observations) {
-  return backend_is_device(backend)
-             ? (int32_t)clamped(observations >> (int)tune("ROWSHIFT", 16), 1, (int)tune("ROWS", 16))
-             : 32;
+  return backend_is_device(backend) ? (int32_t)clamped(observations >> 16, 1, 16) : 32;
 }
 
 static Bins plan_bins(const Backend *backend, const Layout *layout) {
@@ -21,13 +18,11 @@ static Bins plan_bins(const Backend *backend, const Layout *layout) {
   const double points_per_entry = (double)layout->points / ((double)layout->observations + 1);
   const int64_t window =
       clamped((int64_t)(LEAST_MEAN_BIN * (double)layout->views * points_per_entry),
-              on_device ? 1 << (int)tune("WINDOW", 19) : 1 << 15, INT32_MAX);
-  const int64_t run_length =
-      on_device ? layout->observations / (int)tune("RUNS", 4096) : layout->observations / 256;
+              on_device ? 1 << 19 : 1 << 15, INT32_MAX);
+  const int64_t run_length = on_device ? layout->observations / 4096 : layout->observations / 256;
   return (Bins){.window_points = window,
                 .windows = layout->points / window + 1,
-                .run_length =
-                    (int32_t)clamped(run_length / 32 * 32, (int)tune("MINRUN", 64), 1024)};
+                .run_length = (int32_t)clamped(run_length / 32 * 32, 64, 1024)};
 }
 
 static void order_tracks(Tracks *tracks, Backend *backend, const sheaf_arrays *arrays) {

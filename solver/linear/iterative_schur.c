@@ -1,10 +1,9 @@
 /* CG on the reduced camera system. */
 #include "linear/explicit_schur.h"
 #include "linear/fused_cg.h"
-#include "support/tune.h"
 
 /* Past this, launches cost little and separate kernels fill the GPU better. */
-#define MOST_FUSED_OBSERVATIONS tune("FUSED", 1 << 23)
+enum { MOST_FUSED_OBSERVATIONS = 1 << 23 };
 
 static void *create(System *system) {
   if (system->settings->explicit_schur_complement) explicit_schur_create(system);

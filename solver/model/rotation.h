@@ -13,6 +13,7 @@
 #define DOT3(a, b) ((a)[0] * (b)[0] + (a)[1] * (b)[1] + (a)[2] * (b)[2])
 
 /* With q = (w, u) and t = 2 u x v, the rotation gives v + w t + u x t; its inverse has -w. */
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and types
 #define DEFINE_ROTATIONS(qualifier, forward, inverse, Type)                                        \
   qualifier void forward(const Type q[4], const Type v[3], Type out[3]) {                          \
     Type t[3];                                                                                     \
@@ -25,6 +26,7 @@
     const Type opposite[4] = {-q[0], q[1], q[2], q[3]};                                            \
     forward(opposite, v, out);                                                                     \
   }
+// NOLINTEND(bugprone-macro-parentheses)
 DEFINE_ROTATIONS(PORTABLE, rotate_vector, unrotate_vector, double)
 
 PORTABLE void quaternion_of(const double angle_axis[3], double q[4]) {

@@ -132,11 +132,20 @@ static double least_bytes(const sheaf_arrays *arrays, size_t real) {
          (double)arrays->point_count * (double)point;
 }
 
+/* A device takes longer to allocate and free the set-up's arrays than to fill them, so they come
+ * from one piece. A tiny scene gains nothing by that, and a huge one needs the bytes that it
+ * wastes. */
+static void make_room(Backend *backend, double bytes) {
+  backend_require(backend, bytes);
+  if (backend_is_device(backend) && bytes > 0x1p19 && bytes < 0x1p30)
+    backend_reserve(backend, (size_t)(1.1 * bytes) + (1 << 20));
+}
+
 void scene_create(Scene *scene, Backend *backend, sheaf_problem *problem,
                   const Settings *settings) {
   *scene = (Scene){
       .backend = backend, .problem = problem, .loss = {settings->loss, settings->loss_scale}};
-  backend_require(backend, least_bytes(&problem->arrays, backend_real_bytes(backend)));
+  make_room(backend, least_bytes(&problem->arrays, backend_real_bytes(backend)));
   const int32_t *pose_views = number_views(scene, settings->constant);
   find_free_entries(scene, settings->constant);
   layout_create(&scene->layout, backend, &problem->arrays, pose_views);

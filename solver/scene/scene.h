@@ -65,8 +65,7 @@ typedef struct Move {
 
 /* Finds the cost, the residuals and the points' normal equations at the current parameters. */
 C_LINKAGE void scene_evaluate(Scene *scene);
-/* Moves the candidate parameters away from the current ones, and does the same there. The views'
- * records must hold the step. */
+/* Moves the candidate parameters away from the current ones, and does the same there. */
 C_LINKAGE void scene_try(Scene *scene, const Move *move);
 C_LINKAGE void scene_accept(Scene *scene);
 /* Rounds the current views into their records, and finds their maps. */

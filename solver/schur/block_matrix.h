@@ -21,7 +21,7 @@ typedef struct BlockMatrix {
 #define BLOCK_STRIDE(width) (((width) * (width) + 7) / 8 * 8)
 
 PORTABLE double block_entry(const BlockMatrix *matrix, int64_t block, int row, int column) {
-  const int64_t at = block * BLOCK_STRIDE(matrix->width) + (row * matrix->width + column);
+  const int64_t at = block * BLOCK_STRIDE((int64_t)matrix->width) + (row * matrix->width + column);
   if (matrix->storage == STORAGE_DOUBLE) return ((const double *)matrix->values)[at];
   if (matrix->storage == STORAGE_FLOAT) return ((const float *)matrix->values)[at];
   return from_bf16(((const Bf16 *)matrix->values)[at]);
@@ -29,7 +29,7 @@ PORTABLE double block_entry(const BlockMatrix *matrix, int64_t block, int row, i
 
 PORTABLE void set_block_entry(const BlockMatrix *matrix, int64_t block, int row, int column,
                               double value) {
-  const int64_t at = block * BLOCK_STRIDE(matrix->width) + (row * matrix->width + column);
+  const int64_t at = block * BLOCK_STRIDE((int64_t)matrix->width) + (row * matrix->width + column);
   if (matrix->storage == STORAGE_DOUBLE)
     ((double *)matrix->values)[at] = value;
   else if (matrix->storage == STORAGE_FLOAT)

@@ -1,4 +1,6 @@
-/* Every valid configuration reaches the optimum of three kinds of scene. */
+/* Every valid configuration reaches the optimum of three kinds of scene. With `brief` after the
+ * back end's name, each method takes two short steps with one kind of Jacobian and precision, which
+ * is quick enough for compute-sanitizer. */
 #include "support/scenes.h"
 #include "support/testing.h"
 
@@ -21,6 +23,8 @@ static const Kind KINDS[] = {
     {{.poses = 8, .points = 50, .cameras = 5, .model = MIXED_MODELS}, "constant=distortion"},
 };
 
+static bool is_brief;
+
 static const char *const *choices_of(const char *name) {
   size_t i = 0;
   while (strcmp(sheaf_option_at(i)->name, name)) i++;
@@ -41,7 +45,9 @@ static sheaf_problem *scene_of(const Kind *kind) {
 static double final_cost(const Kind *kind, const char *options) {
   sheaf_problem *problem = scene_of(kind);
   sheaf_solver *solver = make_solver(problem, "%s %s", kind->options, options);
-  const double cost = solve_checked(solver)->final_cost;
+  const sheaf_summary *summary = solve_checked(solver);
+  const double cost = summary->final_cost;
+  assert_true(cost < summary->initial_cost);
   if (!strstr(kind->options, "loss")) assert_near(plain_cost_of(problem) / cost, 1, 1e-9);
   sheaf_solver_free(solver);
   sheaf_problem_free(problem);
@@ -61,13 +67,15 @@ static void run_method(Tally *tally, const char *method) {
   if (!is_valid) return;
   for (const char *const *jacobian = choices_of("jacobian") + 1; *jacobian; jacobian++)
     for (const char *const *precision = choices_of("precision") + 1; *precision; precision++) {
+      const int run = tally->runs++;
+      if (is_brief && run % 9 != (run / 9 + 4 * (tally->kind - KINDS)) % 9) continue;
       const double allowed = strcmp(*precision, "bf16") ? 1e-3 : 2e-2;
-      char text[400];
-      snprintf(text, sizeof text, "%s jacobian=%s precision=%s target_cost=%.17g", method,
-               *jacobian, *precision, tally->best * (1 + allowed / 2));
+      char text[500];
+      snprintf(text, sizeof text, "%s jacobian=%s precision=%s target_cost=%.17g %s", method,
+               *jacobian, *precision, tally->best * (1 + allowed / 2),
+               is_brief ? "num_iterations=2 max_linear_solver_iterations=2" : "");
       const double gap = final_cost(tally->kind, text) / tally->best - 1;
-      tally->runs++;
-      if (gap > -1e-6 && gap <= allowed) continue;
+      if (gap > -1e-6 && (is_brief || gap <= allowed)) continue;
       tally->misses++;
       print_error("%s %s: %.2g above the optimum\n", tally->kind->options, text, gap);
     }
@@ -102,6 +110,7 @@ static void every_configuration_converges(void **state) {
 
 int main(int argc, char **argv) {
   if (!use_backend(argc, argv)) return EXIT_SKIPPED;
+  is_brief = argc > 2 && !strcmp(argv[2], "brief");
   const struct CMUnitTest tests[] = {
       cmocka_unit_test_prestate(every_configuration_converges, (void *)&KINDS[0]),
       cmocka_unit_test_prestate(every_configuration_converges, (void *)&KINDS[1]),

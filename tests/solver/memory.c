@@ -67,9 +67,45 @@ static void too_much_is_refused_with_the_amount(void **state) {
   sheaf_problem_free(problem);
 }
 
+/* Each piece is filled with its number, so one that overlaps another spoils it. */
+static void pieces_of_the_reserve_stay_apart(void **state) {
+  (void)state;
+  enum { PIECES = 12, MOST_BYTES = 3000, RESERVE = 16000 };
+  sheaf_problem *problem = make_scene((SceneRecipe){.poses = 3, .points = 5});
+  sheaf_solver *solver = make_solver(problem, "precision=auto");
+  Backend *backend = &solver->engine.backend;
+  backend_reserve(backend, RESERVE);
+  const size_t held = backend->bytes;
+  char *pieces[PIECES] = {NULL};
+  size_t sizes[PIECES] = {0};
+  int inside = 0, outside = 0;
+  uint64_t random = 1;
+  for (int round = 0; round < 300; round++) {
+    const int i = (int)(PIECES * test_uniform(&random));
+    char expected[MOST_BYTES], actual[MOST_BYTES];
+    memset(expected, i, sizeof expected);
+    backend_download(backend, actual, pieces[i], sizes[i]);
+    assert_memory_equal(actual, expected, sizes[i]);
+    backend_release(backend, pieces[i]);
+    sizes[i] = (size_t)(MOST_BYTES * test_uniform(&random));
+    pieces[i] = backend_duplicate(backend, expected, 1, sizes[i]);
+    const bool is_inside = backend->reserve <= pieces[i] && pieces[i] < backend->reserve_end;
+    assert_true(!is_inside || pieces[i] + sizes[i] <= backend->reserve_end);
+    inside += is_inside;
+    outside += !is_inside;
+  }
+  assert_true(inside > 150 && outside > 0);
+  for (int i = 0; i < PIECES; i++) backend_release(backend, pieces[i]);
+  assert_int_equal(backend->bytes, held);
+  assert_false(backend_failed(backend));
+  sheaf_solver_free(solver);
+  sheaf_problem_free(problem);
+}
+
 int main(int argc, char **argv) {
   if (!use_backend(argc, argv)) return EXIT_SKIPPED;
   const struct CMUnitTest tests[] = {cmocka_unit_test(too_much_is_refused_with_the_amount),
+                                     cmocka_unit_test(pieces_of_the_reserve_stay_apart),
                                      cmocka_unit_test(every_allocation_may_fail)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

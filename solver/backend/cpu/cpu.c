@@ -7,7 +7,7 @@
 #include <sys/mman.h>
 #include <sys/sysinfo.h>
 
-enum { MAX_LOTS = 512, COPY_GRAIN = 1 << 18, HUGE_PAGE = 1 << 21 };
+enum { MAX_LOTS = 512, COPY_GRAIN = 1 << 16, HUGE_PAGE = 1 << 21 };
 
 bool cpu_run(Backend *backend, int64_t count, int64_t grain, CpuRange *range, const void *arguments,
              Totals *totals) {
@@ -31,7 +31,7 @@ bool cpu_run(Backend *backend, int64_t count, int64_t grain, CpuRange *range, co
 /* Copies, or with no source clears. */
 static void fill(Backend *backend, char *to, const char *from, size_t bytes) {
   const size_t parts = bytes / COPY_GRAIN + 1;
-#pragma omp parallel for num_threads(backend->threads) if (parts > 2)
+#pragma omp parallel for num_threads(backend->threads) if (parts > 4)
   for (size_t part = 0; part < parts; part++) {
     const size_t begin = part * COPY_GRAIN;
     const size_t length = part + 1 < parts ? COPY_GRAIN : bytes - begin;

@@ -2,6 +2,9 @@
 #include "backend/cuda/context.cuh"
 #include "backend/cuda/entry.h"
 
+#include <cstdlib>
+#include <unistd.h>
+
 bool cuda_check(Backend *backend, cudaError_t status, const char *what) {
   if (status == cudaSuccess) return true;
   (void)cudaGetLastError();
@@ -29,12 +32,38 @@ void *allocate(Backend *backend, size_t bytes) {
 
 void release(Backend *backend, void *memory) { CUDA_CHECK(backend, cudaFree(memory)); }
 
-void *allocate_mailbox(Backend *backend, size_t bytes) {
-  void *memory = nullptr;
-  return allocated(backend, cudaHostAlloc(&memory, bytes, cudaHostAllocMapped), &memory);
+/* cudaHostAlloc pins 2 MB at a time, which takes as long as the rest of a small set-up. Pinning
+ * pages of our own is quick, but not every system lets kernels reach them by the host's address. */
+bool can_pin_own_pages(Backend *backend) {
+  int can = 0;
+  CUDA_CHECK(backend, cudaDeviceGetAttribute(&can, cudaDevAttrCanUseHostPointerForRegisteredMem,
+                                             backend->device));
+  return can;
 }
 
-void release_mailbox(Backend *backend, void *memory) { CUDA_CHECK(backend, cudaFreeHost(memory)); }
+void *allocate_mailbox(Backend *backend, size_t bytes) {
+  void *memory = nullptr;
+  if (!can_pin_own_pages(backend))
+    return allocated(backend, cudaHostAlloc(&memory, bytes, cudaHostAllocMapped), &memory);
+  const size_t page = sysconf(_SC_PAGESIZE);
+  bytes = (bytes + page - 1) / page * page;
+  memory = aligned_alloc(page, bytes);
+  if (memory &&
+      allocated(backend, cudaHostRegister(memory, bytes, cudaHostRegisterMapped), &memory))
+    return memory;
+  free(memory);
+  return nullptr;
+}
+
+void release_mailbox(Backend *backend, void *memory) {
+  if (can_pin_own_pages(backend)) {
+    CUDA_CHECK(backend, cudaStreamSynchronize(stream_of(backend)));
+    CUDA_CHECK(backend, cudaHostUnregister(memory));
+    free(memory);
+  } else {
+    CUDA_CHECK(backend, cudaFreeHost(memory));
+  }
+}
 
 size_t available(Backend *backend) {
   size_t free_bytes = 0;

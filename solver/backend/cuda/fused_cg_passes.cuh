@@ -6,10 +6,7 @@
 
 #include <cooperative_groups.h>
 
-#ifndef FUSED_THREADS_FAST
-#define FUSED_THREADS_FAST 768
-#endif
-enum { FUSED_THREADS = REAL_IS_DOUBLE || GENERAL_LENS ? 512 : FUSED_THREADS_FAST };
+enum { FUSED_THREADS = REAL_IS_DOUBLE || GENERAL_LENS ? 512 : 768 };
 enum { FUSED_WARPS = FUSED_THREADS / LANES, CG_SUMS = 3, WARP_GROUPS = LANES / WIDTH };
 
 /* The lane below WIDTH that has an entry gets that entry's sum over the partials from `first` on,
