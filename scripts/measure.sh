@@ -1,0 +1,97 @@
+#!/usr/bin/env bash
+# Takes the measurements behind REPORT.md, on a machine with a GPU.
+# usage: scripts/measure.sh WORK_FOLDER OUT_FOLDER PART...
+# The made problems are written to WORK_FOLDER (3 GB). `sheaf` and `sheaf-bench` must be on the path.
+# The parts are the functions below whose names start with measure_.
+set -euo pipefail
+if (($# < 3)); then
+  echo "usage: $0 WORK_FOLDER OUT_FOLDER PART..." >&2
+  exit 2
+fi
+plans=$(realpath "$(dirname "$0")/../results/plans")
+mkdir -p "$1" "$2/single"
+out=$(realpath "$2")
+cd "$1"
+shift 2
+
+make_problem() { [[ -e $1.txt ]] || sheaf datasets generate "$1.txt" "${@:2}" --seed 1; }
+make_problem small --like ladybug-49 --cameras 1723 --points 156502 --observations 678718
+make_problem medium --like dubrovnik-16 --cameras 1778 --points 993923 --observations 5001946
+make_problem large --like final-93 --cameras 13682 --points 4456117 --observations 28987644
+make_problem street --shape street --cameras 10000 --points 1000000
+make_problem street-2000 --shape street --cameras 2000 --points 200000
+make_problem aerial --shape aerial --cameras 5000 --points 1000000
+
+# sweep FOLDER PLAN [FLAG...]
+sweep() {
+  sheaf sweep "$plans/$2.ini" --out "$out/$1" --root . --quiet "${@:3}"
+  rm -r "$out/$1/.work"
+}
+
+# solve NAME INPUT [OPTION...]
+solve() { sheaf solve "${@:2}" --quiet --log "$out/single/$1.json"; }
+
+# The same work in every step, whatever the problem.
+fixed_work=(--num-iterations 3 --eta 0 --max-linear-solver-iterations 10 --point-iterations 0)
+
+measure_files() {
+  local TIMEFORMAT=%R cache round
+  cache=$(mktemp -d)
+  for round in 1 2 3; do
+    rm -rf "$cache"
+    for source in text cache; do
+      printf '%s\t%s\t' "$source" "$round"
+      { time SHEAF_CACHE=$cache sheaf solve large.txt >"solve-$source.out"; } 2>&1
+    done
+  done >"$out/single/files.tsv"
+  rm -r "$cache"
+}
+
+measure_scale() {
+  solve scale-1 large.txt "${fixed_work[@]}"
+  solve scale-10 "${fixed_work[@]}" \
+    generated:like=final-93,cameras=136820,points=44561170,observations=289876440,seed=1
+}
+
+# share_camera FOLDER MODEL PARAMETERS: the model own/, with one camera for all its images.
+share_camera() {
+  mkdir -p "$1"
+  echo "1 $2 $width $height $3" >"$1/cameras.txt"
+  awk '/^#/ { next } ++line % 2 { $9 = 1 } 1' own/images.txt >"$1/images.txt"
+  cp own/points3D.txt "$1"
+}
+
+measure_cameras() {
+  sheaf datasets convert medium.txt own --format colmap-text
+  read -r _ _ width height focal cx cy _ < <(grep -v '^#' own/cameras.txt)
+  share_camera shared SIMPLE_RADIAL "$focal $cx $cy 0"
+  share_camera opencv OPENCV "$focal $focal $cx $cy 0 0 0 0"
+  for input in medium.txt own shared opencv; do
+    solve "cameras-${input%.txt}" "$input" "${fixed_work[@]}"
+  done
+  solve cameras-huber shared "${fixed_work[@]}" --loss huber
+}
+
+measure_ranks() {
+  solve ranks-1 medium.txt --precision fp64
+  solve ranks-nccl medium.txt --precision fp64 --transport nccl
+  mpirun -n 2 sheaf solve medium.txt --precision fp64 --quiet --log "$out/single/ranks-2.json"
+}
+
+measure_kernels() {
+  sheaf-bench large.txt --benchmark_min_time=0.05 --benchmark_out="$out/single/kernels.json"
+  local metrics=gpu__time_duration.sum,dram__bytes.sum
+  metrics+=,l1tex__throughput.avg.pct_of_peak_sustained_elapsed
+  metrics+=,lts__throughput.avg.pct_of_peak_sustained_elapsed
+  metrics+=,sm__inst_executed_pipe_fma.avg.pct_of_peak_sustained_elapsed
+  metrics+=,sm__inst_executed_pipe_fp64.avg.pct_of_peak_sustained_elapsed
+  metrics+=,sm__issue_active.avg.pct_of_peak_sustained_elapsed
+  ncu --clock-control none --csv --metrics "$metrics" --launch-count 5 \
+    --kernel-name 'regex:^(evaluate|damp_points|sum_run_blocks|point_pass|view_pass)_' \
+    sheaf solve large.txt --num-iterations 1 --quiet | grep '^"' >"$out/single/counters.csv"
+}
+
+for part in "$@"; do
+  echo "==== $part, at $SECONDS s" >&2
+  "measure_$part"
+done
