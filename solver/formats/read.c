@@ -6,36 +6,21 @@
 #include "formats/words.h"
 #include "support/error.h"
 
-#include <stdio.h>
-#include <string.h>
-
-static bool is_model_file(const char *path, char folder[PATH_MAX]) {
-  pathname_parent(folder, path);
-  for (int text = 0; text < 2; text++)
-    for (ColmapFile file = CAMERAS; file < COLMAP_FILES; file++)
-      if (!strcmp(basename(path), colmap_file_name(file, text)))
-        return colmap_files_present(folder, text) == 3;
-  return false;
-}
-
 static sheaf_status read_text(Window *window, sheaf_problem **problem) {
   TRY(skip_blanks(window));
   if (window_begins_with(window, BUNDLER_MARK)) return bundler_read(window, problem);
   if (window_begins_with(window, "ply"))
     return window_fail(window, "a PLY file has no observations, so there is no problem to read");
   const sheaf_status status = bal_read(window, problem);
-  sheaf_error *error = window->error;
-  if (status == SHEAF_BAD_INPUT && error && pathname_ends_with(window->path, ".out")) {
-    const size_t length = strlen(error->message);
-    snprintf(error->message + length, sizeof error->message - length,
-             "; it was read as BAL, because it does not begin with '" BUNDLER_MARK " v0.3'");
-  }
+  if (status == SHEAF_BAD_INPUT && pathname_ends_with(window->path, ".out"))
+    extend_error(window->error,
+                 "; it was read as BAL, because it does not begin with '" BUNDLER_MARK " v0.3'");
   return status;
 }
 
 static sheaf_status read_file(const char *path, sheaf_problem **problem, sheaf_error *error) {
   char folder[PATH_MAX];
-  if (is_model_file(path, folder))
+  if (colmap_is_model_file(path, folder))
     return fail(error, SHEAF_BAD_INPUT,
                 "%s: this is one file of a COLMAP model; give its folder, %s", path, folder);
   Window window;

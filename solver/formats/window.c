@@ -1,5 +1,6 @@
 #include "formats/window.h"
 
+#include "formats/archives.h"
 #include "support/error.h"
 
 #include <inttypes.h>
@@ -44,6 +45,8 @@ sheaf_status window_open(Window *window, const char *path, bool text, sheaf_erro
   if (!text) return SHEAF_OK;
   if (window_begins_with(window, "\xff\xfe") || window_begins_with(window, "\xfe\xff"))
     return window_fail(window, "the text is in UTF-16; save it as UTF-8 or ASCII");
+  const char *archive = archive_in(window->next, window->end - window->next);
+  if (archive) return window_fail(window, "the file is packed with %s; unpack it first", archive);
   if (window_begins_with(window, "\xef\xbb\xbf")) window->next += 3;
   return SHEAF_OK;
 }

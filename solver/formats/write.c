@@ -1,4 +1,5 @@
 /* Chooses the format of an output, and converts the problem if that format needs it. */
+#include "formats/archives.h"
 #include "formats/bal.h"
 #include "formats/bundler.h"
 #include "formats/colmap/colmap.h"
@@ -35,12 +36,29 @@ sheaf_format sheaf_problem_output_format(const sheaf_problem *problem, const cha
   return folder_format(problem, path);
 }
 
+/* Names that would mislead whoever reads the output, or break the model around it. */
+static sheaf_status check_name(const char *path, sheaf_error *error) {
+  if (pathname_is_folder(path)) return SHEAF_OK;
+  char folder[PATH_MAX];
+  if (colmap_is_model_file(path, folder))
+    return fail(error, SHEAF_BAD_INPUT,
+                "%s: this is one file of a COLMAP model; to replace the model, give its folder, %s",
+                path, folder);
+  const char *archive = archive_named(path);
+  if (!archive) return SHEAF_OK;
+  return fail(
+      error, SHEAF_UNSUPPORTED,
+      "%s: cannot write %s files; a further .gz or .bz2 compresses a BAL, Bundler or PLY file",
+      path, archive);
+}
+
 sheaf_status sheaf_problem_check_write(const sheaf_problem *problem, const char *path,
                                        sheaf_format format, sheaf_error *error) {
   if (!problem || !path || !*path)
     return fail(error, SHEAF_BAD_INPUT, "writing needs a problem and a path");
   if ((unsigned)format > SHEAF_FORMAT_PLY)
     return fail(error, SHEAF_BAD_INPUT, "%s: there is no format %d", path, (int)format);
+  TRY(check_name(path, error));
   if (format == SHEAF_FORMAT_AUTO) format = sheaf_problem_output_format(problem, path);
   if (is_colmap(format))
     return colmap_check_write(problem, path, format == SHEAF_FORMAT_COLMAP_TEXT, error);

@@ -2,6 +2,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 sheaf_status fail(sheaf_error *error, sheaf_status status, const char *format, ...) {
   if (!error) return status;
@@ -11,6 +12,12 @@ sheaf_status fail(sheaf_error *error, sheaf_status status, const char *format, .
   va_end(arguments);
   error->status = status;
   return status;
+}
+
+void extend_error(sheaf_error *error, const char *text) {
+  if (!error) return;
+  const size_t length = strlen(error->message);
+  snprintf(error->message + length, sizeof error->message - length, "%s", text);
 }
 
 sheaf_status fail_host_memory(sheaf_error *error, size_t bytes, const char *purpose) {

@@ -11,6 +11,9 @@ extern "C" {
 __attribute__((format(printf, 3, 4))) sheaf_status fail(sheaf_error *error, sheaf_status status,
                                                         const char *format, ...);
 
+/* Adds to the message of a failure, if there is an `error`. */
+void extend_error(sheaf_error *error, const char *text);
+
 /* The failure of a host allocation of `bytes` for `purpose`. */
 sheaf_status fail_host_memory(sheaf_error *error, size_t bytes, const char *purpose);
 

@@ -84,6 +84,11 @@ static void damage_is_named_with_its_line(void **state) {
       {"3.25", "3,25", "line 3: expected x of observation 1, but found '3,25' (numbers take a"},
       {"2 2 3", "<!DOCTYPE html>", "web page"},
       {"2 2 3", "\xff\xfe", "UTF-16"},
+      {"2 2 3", "PK\x03\x04", "packed with zip; unpack it first"},
+      {"2 2 3",
+       "\xfd"
+       "7zXZ",
+       "packed with xz"},
       {SAMPLE_BAL, " \n", "the file is empty"},
   };
   for (size_t i = 0; i < sizeof FAULTS / sizeof *FAULTS; i++) {

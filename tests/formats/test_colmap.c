@@ -101,6 +101,8 @@ static void damage_is_named_with_its_file_and_line(void **state) {
       {IMAGES, "20 1 0", "20 0 0", "images.txt: line 1: the quaternion of image 20"},
       {IMAGES, "1 2 3", "1 nan 3", "images.txt: line 3: expected an image's translation"},
       {IMAGES, " b.png", "", "images.txt: line 5: expected an image's name"},
+      {IMAGES, "side.jpg\n", "side.jpg\n\n", "found '1.5'; each image takes two lines"},
+      {IMAGES, "#2.jpg\n\n", "#2.jpg\n", "found 'b.png'; each image takes two lines"},
       {IMAGES, "9 9 -1", "9 9", "images.txt: line 6: expected a 2D point's 3D point id"},
       {IMAGES, "9 9 -1", "9 9 6",
        "images.txt: line 6: 2D point 1 of image 0 belongs to point 6, but points3D.txt leaves"},

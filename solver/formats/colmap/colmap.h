@@ -2,6 +2,7 @@
  * frames, each as .bin or .txt. */
 #pragma once
 
+#include <limits.h>
 #include <sheaf/sheaf.h>
 
 typedef enum ColmapFile { CAMERAS, IMAGES, POINTS, RIGS, FRAMES, COLMAP_FILES } ColmapFile;
@@ -9,6 +10,8 @@ typedef enum ColmapFile { CAMERAS, IMAGES, POINTS, RIGS, FRAMES, COLMAP_FILES } 
 const char *colmap_file_name(ColmapFile file, bool text);
 /* How many of the three files that every model has are there in this form. */
 int colmap_files_present(const char *folder, bool text);
+/* Whether the path names a file of a whole model. Gives its folder either way. */
+bool colmap_is_model_file(const char *path, char folder[PATH_MAX]);
 
 /* Free the problem after a failure too. */
 sheaf_status colmap_read(const char *folder, sheaf_problem **problem, sheaf_error *error);

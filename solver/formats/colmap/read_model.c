@@ -33,6 +33,15 @@ int colmap_files_present(const char *folder, bool text) {
          has_file(folder, POINTS, text);
 }
 
+bool colmap_is_model_file(const char *path, char folder[PATH_MAX]) {
+  pathname_parent(folder, path);
+  for (int text = 0; text < 2; text++)
+    for (ColmapFile file = CAMERAS; file < COLMAP_FILES; file++)
+      if (!strcmp(basename(path), colmap_file_name(file, text)))
+        return colmap_files_present(folder, text) == 3;
+  return false;
+}
+
 static int compare_ids(const void *left, const void *right) {
   const IdEntry *a = left, *b = right;
   return (a->id > b->id) - (a->id < b->id);

@@ -1,13 +1,14 @@
 #include "formats/colmap/reading.h"
 #include "formats/orientation.h"
 #include "model/camera_table.h"
+#include "support/error.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
-enum { MODEL_CODES = 64 };
+enum { MODEL_CODES = 64, IMAGE_LINE_WORDS = 10 };
 
 static int32_t supported_model(int64_t code) {
   for (int32_t model = 0; code >= 0 && camera_model(model); model++)
@@ -77,11 +78,21 @@ static void read_pose(Reading *reading, int64_t image_id) {
   APPEND(reading->draft.extras.rotations, rotation);
 }
 
+/* A line too many or too few shows only later, as a wrong word. */
+static void explain_two_lines(const Fields *fields) {
+  if (fields->text && fields->status == SHEAF_BAD_INPUT)
+    extend_error(fields->window.error,
+                 "; each image takes two lines in a row, and the second, "
+                 "which lists its 2D points, must be there even if it is empty");
+}
+
 void colmap_read_image(Reading *reading) {
   Fields *fields = &reading->fields;
   Extras *extras = &reading->draft.extras;
   ColmapImage image = {colmap_read_new_id(reading, "an image's id"), extras->names.size,
                        COUNT(extras->features, Feature), 0};
+  explain_two_lines(fields);
+  if (fields->status != SHEAF_OK) return;
   read_pose(reading, image.id);
   const int32_t camera =
       (int32_t)colmap_read_reference(reading, "an image's camera id", CAMERAS, U32);
@@ -94,6 +105,7 @@ void colmap_read_image(Reading *reading) {
     const bool tracked = false;
     field_numbers(fields, "a 2D point's coordinate", feature.pixel, 2);
     feature.point_id = field_integer(fields, "a 2D point's 3D point id", I64, NO_POINT, INT64_MAX);
+    if (image.feature_count * 3 < IMAGE_LINE_WORDS) explain_two_lines(fields);
     APPEND(extras->features, feature);
     APPEND(reading->tracked, tracked);
   }
