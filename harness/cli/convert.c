@@ -1,4 +1,5 @@
 #include "cli/commands.h"
+#include "cli/destinations.h"
 #include "cli/flag_reader.h"
 #include "common/files.h"
 #include "common/memory.h"
@@ -70,7 +71,7 @@ static sheaf_format format_for(const sheaf_problem *problem, const char *output)
 }
 
 static int convert(const sheaf_problem *problem, const Conversion *conversion) {
-  const char *output = conversion->output;
+  const char *output = destination_named(conversion->output);
   const sheaf_format format =
       conversion->format == SHEAF_FORMAT_AUTO ? format_for(problem, output) : conversion->format;
   sheaf_error error;

@@ -1,4 +1,5 @@
 #include "cli/commands.h"
+#include "cli/destinations.h"
 #include "cli/flag_reader.h"
 #include "common/files.h"
 #include "common/memory.h"
@@ -101,6 +102,7 @@ static int command_generate(int argc, char **argv) {
   sheaf_error error;
   if (!read_recipe(argv + 1, &recipe, &output, &error)) return report_error(&error);
   if (!output) return print_usage(false);
+  output = destination_named(output);
   sheaf_problem *problem = NULL;
   const bool written = recipe_make(&recipe, &problem, &error) &&
                        sheaf_problem_write(problem, output, SHEAF_FORMAT_AUTO, &error) == SHEAF_OK;

@@ -23,6 +23,10 @@ void catch_interruptions(void) {
   const struct sigaction action = {.sa_handler = note_signal, .sa_flags = SA_RESTART};
   sigaction(SIGINT, &action, NULL);
   sigaction(SIGTERM, &action, NULL);
+  /* A closed terminal ends the solve too, unless nohup has asked otherwise. */
+  struct sigaction hangup;
+  if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN)
+    sigaction(SIGHUP, &action, NULL);
 }
 
 bool was_interrupted(void) { return atomic_load(&first_signal_ms) != 0; }

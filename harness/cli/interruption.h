@@ -1,4 +1,4 @@
-/* Ctrl-C and SIGTERM as a request to stop at the next iteration. */
+/* Ctrl-C, SIGTERM and SIGHUP as a request to stop at the next iteration. */
 #pragma once
 
 #include <stdbool.h>

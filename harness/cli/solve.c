@@ -16,6 +16,7 @@ static const char USAGE[] =
     "                  under mpirun, which splits the solve between its ranks: what sums their "
     "parts\n"
     "\n"
+    "A PATH or FILE of - is standard output, and implies --quiet.\n"
     "Ctrl-C stops after the present iteration and still writes both files.\n";
 
 static int print_help(void) {

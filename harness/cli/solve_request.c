@@ -1,5 +1,6 @@
 #include "cli/solve_request.h"
 
+#include "cli/destinations.h"
 #include "common/memory.h"
 #include "common/message.h"
 #include "common/suggestion.h"
@@ -42,22 +43,42 @@ static bool refuse_unknown(SolveRequest *request, const char *name, sheaf_error 
                    suggestion.nearest);
 }
 
+/* A repeated list adds to the earlier one, unless one of them is a word that stands alone. */
+static bool extend_list(sheaf_options *options, const sheaf_option_info *option,
+                        const char *value) {
+  if (option->type != SHEAF_OPTION_SET || !sheaf_options_given(options, option->name)) return false;
+  char *both = text_format("%s,%s", sheaf_options_get(options, option->name), value);
+  const bool extended = sheaf_options_set(options, option->name, both, NULL) == SHEAF_OK;
+  free(both);
+  return extended;
+}
+
 static bool take_solver_flag(SolveRequest *request, FlagReader *flags, sheaf_error *error) {
   const sheaf_option_info *option;
   for (size_t i = 0; (option = sheaf_option_at(i)); i++) {
     if (!flag_is(flags, option->name)) continue;
     const char *value = flag_option_value(flags, option, error);
-    return value && sheaf_options_set(request->options, option->name, value, error) == SHEAF_OK;
+    return value && (extend_list(request->options, option, value) ||
+                     sheaf_options_set(request->options, option->name, value, error) == SHEAF_OK);
   }
   return refuse_unknown(request, flags->name, error);
+}
+
+static bool take_destination(SolveRequest *request, FlagReader *flags, const char **path,
+                             sheaf_error *error) {
+  *path = destination_named(flag_value(flags, error));
+  if (!*path) return false;
+  if (is_standard_output(*path)) request->quiet = true; /* the table would spoil the file */
+  return **path || set_error(error, SHEAF_BAD_OPTION, "--%s needs a path", flags->name);
 }
 
 bool solve_request_take(SolveRequest *request, FlagReader *flags, sheaf_error *error) {
   if (!*flags->name) return flag_operand(flags, "INPUT", &request->input, error);
   if (flag_is(flags, "help")) return flag_switch(flags, &request->help, error);
   if (flag_is(flags, "quiet")) return flag_switch(flags, &request->quiet, error);
-  if (flag_is(flags, "log")) return (request->log_path = flag_value(flags, error)) != NULL;
-  if (flag_is(flags, "output")) return (request->output_path = flag_value(flags, error)) != NULL;
+  if (flag_is(flags, "log")) return take_destination(request, flags, &request->log_path, error);
+  if (flag_is(flags, "output"))
+    return take_destination(request, flags, &request->output_path, error);
   if (flag_is(flags, "transport")) return job_set_transport(flag_value(flags, error), error);
   if (preparation_option(flags->name))
     return take_preparation_flag(&request->preparation, flags, error);

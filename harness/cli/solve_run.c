@@ -1,9 +1,9 @@
 #include "cli/solve_run.h"
 
 #include "cli/commands.h"
+#include "cli/destinations.h"
 #include "cli/interruption.h"
 #include "common/clock.h"
-#include "common/files.h"
 #include "common/json.h"
 #include "common/memory.h"
 #include "common/message.h"
@@ -12,6 +12,7 @@
 #include "ranks/job.h"
 #include "ranks/record.h"
 
+#include <omp.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -20,32 +21,6 @@ static double number_option(const sheaf_options *options, const char *name) {
   double value = 0;
   text_to_number(sheaf_options_get(options, name), &value);
   return value;
-}
-
-static bool check_log_path(const SolveRequest *request, sheaf_error *error) {
-  const char *log = request->log_path;
-  if (!log) return true;
-  if (same_file(log, request->input) ||
-      (request->output_path && same_file(log, request->output_path)))
-    return set_error(error, SHEAF_BAD_OPTION, "%s: the log would replace the problem", log);
-  return can_save_file(log, error);
-}
-
-static bool check_output_path(const char *path, const Input *input, sheaf_error *error) {
-  if (!path) return true;
-  if (input->format != SHEAF_FORMAT_BAL && sheaf_problem_format(input->problem) != input->format)
-    return set_error(error, SHEAF_BAD_OPTION,
-                     "%s cannot be written back once min_depth has dropped observations, because "
-                     "its names, colours and tracks would be lost",
-                     input->name);
-  const sheaf_format format = sheaf_problem_output_format(input->problem, path);
-  if (sheaf_problem_check_write(input->problem, path, format, error) != SHEAF_OK) return false;
-  const char *lost;
-  for (size_t i = 0;
-       format != SHEAF_FORMAT_PLY && (lost = sheaf_problem_omission(input->problem, format, i));
-       i++)
-    complain("lost in %s: %s", path, lost);
-  return true;
 }
 
 typedef struct DeviceStart {
@@ -89,7 +64,7 @@ static void load_beside_device_start(SolveRun *run) {
   if (!loaded) {
     facts->input.name = text_copy(request->input);
     run->refused = facts->error.status != SHEAF_OUT_OF_MEMORY;
-  } else if (check_output_path(request->output_path, &facts->input, &facts->error)) {
+  } else if (check_output_destination(request, &facts->input, &facts->error)) {
     facts->error = start.error;
   } else {
     run->refused = true;
@@ -100,12 +75,15 @@ SolveRun *solve_run_start(const SolveRequest *request) {
   /* A reader that has gone, or a limit on file sizes, must not cost the result. */
   signal(SIGPIPE, SIG_IGN);
   signal(SIGXFSZ, SIG_IGN);
+  /* Reading, checking and writing keep to the solver's share of the machine. */
+  const int threads = (int)number_option(request->options, "num_threads");
+  if (threads > 0 && threads < omp_get_max_threads()) omp_set_num_threads(threads);
   SolveRun *run = must_allocate(1, sizeof *run);
   run->request = request;
   run->facts = (RunFacts){.options = request->options, .device = NO_DEVICE};
   run->refused = sheaf_options_check(request->options, &run->facts.error) != SHEAF_OK ||
                  !job_prepare(request->options, &run->facts.error) ||
-                 !check_log_path(request, &run->facts.error);
+                 !check_log_destination(request, &run->facts.error);
   if (!run->refused) load_beside_device_start(run);
   job_agree(&run->facts.error);
   return run;
@@ -172,7 +150,8 @@ static int write_files(const SolveRun *run) {
   if (request->log_path) {
     json_t *log = must_have(run_log_record(&run->facts));
     add_ranks_record(log, run->solver);
-    if (!save_json(request->log_path, log, &error)) status = report_error(&error);
+    if (!make_log_folder(request, &error) || !save_json(request->log_path, log, &error))
+      status = report_error(&error);
     json_decref(log);
   }
   return status;

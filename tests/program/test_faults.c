@@ -17,6 +17,10 @@ static void bad_usage_has_status_2_and_says_what_is_right(void **state) {
       {"scene.txt", "--num-iterations", "needs a value"},
       {"scene.txt", "other.txt", "one INPUT"},
       {"scene.txt", "--log=./scene.txt", "would replace the problem"},
+      {"scene.txt", "--output=./never.json", "would replace the problem"},
+      {"scene.txt", "--output=", "needs a path"},
+      {"scene.txt", "--output=out.txt.xz", "cannot write xz files"},
+      {"scene.txt", "--output=out.tar.gz", "cannot write tar files"},
       {"absent.txt", "--quiet", "absent.txt"},
       {"ladybug49", "--quiet", "did you mean 'ladybug-49'"},
       {"--quiet", "--quiet", "usage"},
@@ -85,8 +89,9 @@ static void ctrl_c_keeps_the_best_parameters_and_a_kill_the_old_ones(void **stat
   assert_exit(
       run_sheaf("datasets", "convert", "generated:street,cameras=100,points=1500", "street.txt"),
       0);
-  const int signals[] = {SIGKILL, SIGINT, SIGTERM};
-  for (int i = 0; i < 3; i++) {
+  const int signals[] = {SIGKILL, SIGINT, SIGTERM, SIGHUP};
+  signal(SIGHUP, SIG_DFL); /* the tests may be under nohup, which children inherit */
+  for (size_t i = 0; i < sizeof signals / sizeof *signals; i++) {
     const double before = cost_of_file("street.txt");
     const Started started = start_endless_solve();
     kill(started.pid, signals[i]);
@@ -157,6 +162,63 @@ static void a_bad_destination_is_found_before_the_solve(void **state) {
   }
 }
 
+static void nothing_replaces_one_file_of_a_model(void **state) {
+  (void)state;
+  must_convert("scene.txt", "model", SHEAF_FORMAT_COLMAP_TEXT);
+  assert_exit(run_program("cp", "-r", "model", "model-copy"), 0);
+  assert_exit(run_solve("model", "--log=./model/cameras.txt"), 2);
+  assert_exit(run_solve("model", "--output=model/points3D.txt"), 2);
+  assert_exit(run_sheaf("datasets", "convert", "scene.txt", "model/images.txt"), 2);
+  assert_exit(run_program("diff", "-r", "model", "model-copy"), 0);
+  assert_exit(run_solve("model", "--output=unmade/", "--log=unmade/images.txt"), 2);
+  assert_exit(run_solve("model", "--output=unmade/", "--log=unmade"), 2);
+  assert_false(path_exists("unmade"));
+}
+
+static void the_log_may_lie_in_the_new_model(void **state) {
+  (void)state;
+  assert_exit(run_solve("scene.txt", "--output=new/", "--log=./new/run.json"), 0);
+  assert_near(cost_of_file("new"), number_in(must_load("new/run.json"), "final_cost"), 1e-6);
+  assert_exit(run_solve("scene.txt", "--output=file.txt", "--log=file.txt/run.json"), 2);
+
+  assert_exit(run_program("env", "CUDA_VISIBLE_DEVICES=", program_under_test(), "solve",
+                          "scene.txt", "--backend=cuda", "--output=failed/",
+                          "--log=failed/run.json"),
+              2);
+  assert_string_equal(text_in(must_load("failed/run.json"), "status"), "unsupported");
+}
+
+static void standard_output_holds_the_file_alone(void **state) {
+  (void)state;
+  scratch_write("piped.json", run_solve("scene.txt", "--log", "-").out);
+  const double cost = number_in(must_load("piped.json"), "final_cost");
+  scratch_write("piped.txt", run_solve("scene.txt", "--output=/dev/stdout").out);
+  assert_near(cost_of_file("piped.txt"), cost, 1e-6);
+  assert_string_equal(run_sheaf("datasets", "convert", "scene.txt", "-").out,
+                      scratch_read("scene.txt", NULL));
+  assert_exit(run_solve("scene.txt", "--log=-", "--output=-"), 2);
+  assert_false(path_exists("-"));
+}
+
+static void a_repeated_constant_frees_nothing(void **state) {
+  (void)state;
+  const json_t *log = solved("scene.txt", "--constant=focal", "--constant=poses");
+  assert_string_equal(text_in(log, "options_given.constant"), "focal,poses");
+  log = solved("scene.txt", "--constant=focal", "--constant=none");
+  assert_string_equal(text_in(log, "options_given.constant"), "none");
+}
+
+/* OpenMP's runtime ends the program if it cannot start a thread, as with stacks this large. */
+static void num_threads_also_binds_reading_and_writing(void **state) {
+  (void)state;
+  assert_exit(
+      run_sheaf("datasets", "convert", "generated:orbit,cameras=10,points=8000", "wide.txt"), 0);
+  assert_exit(run_program("env", "OMP_NUM_THREADS=4", "OMP_STACKSIZE=1000000G",
+                          program_under_test(), "solve", "--backend", backend, "wide.txt",
+                          "--num-threads=1", "--num-iterations=0", "--output=wide.txt"),
+              0);
+}
+
 int main(int argc, char **argv) {
   if (!begin_tests(argc, argv)) return EXIT_SKIPPED;
   assert_exit(run_sheaf("datasets", "convert", SMALL_SCENE, "scene.txt"), 0);
@@ -169,6 +231,11 @@ int main(int argc, char **argv) {
       cmocka_unit_test(the_output_may_be_the_input_even_on_a_full_disk),
       cmocka_unit_test(one_failed_write_does_not_cost_the_others),
       cmocka_unit_test(a_bad_destination_is_found_before_the_solve),
+      cmocka_unit_test(nothing_replaces_one_file_of_a_model),
+      cmocka_unit_test(the_log_may_lie_in_the_new_model),
+      cmocka_unit_test(standard_output_holds_the_file_alone),
+      cmocka_unit_test(a_repeated_constant_frees_nothing),
+      cmocka_unit_test(num_threads_also_binds_reading_and_writing),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
