@@ -32,6 +32,8 @@ void observation_residual(const sheaf_arrays *arrays, int64_t observation, doubl
 
 sheaf_status sheaf_problem_residuals(const sheaf_problem *problem, double *residuals,
                                      sheaf_error *error) {
+  if (!problem || (!residuals && problem->arrays.observation_count))
+    return fail(error, SHEAF_BAD_INPUT, "sheaf_problem_residuals was given a NULL argument");
   const sheaf_arrays *arrays = &problem->arrays;
   const size_t bytes = (arrays->pose_count + 1) * sizeof(double[4]);
   double(*rotations)[4] = malloc(bytes);

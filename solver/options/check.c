@@ -44,6 +44,7 @@ static sheaf_status refuse_pair(const sheaf_options *options, sheaf_error *error
 }
 
 sheaf_status sheaf_options_check(const sheaf_options *options, sheaf_error *error) {
+  if (!options) return SHEAF_OK; /* the defaults, as for a solver */
   const Settings *settings = &options->settings;
   const int solver = settings->linear_solver;
   if (solver != SOLVER_AUTO && !solver_takes(solver, settings->preconditioner))

@@ -147,6 +147,7 @@ void options_reset(sheaf_options *options) {
 }
 
 sheaf_status sheaf_options_create(sheaf_options **options, sheaf_error *error) {
+  if (!options) return fail(error, SHEAF_BAD_INPUT, "sheaf_options_create was given NULL");
   *options = malloc(sizeof **options);
   if (!*options) return fail_host_memory(error, sizeof **options, "options");
   options_reset(*options);
@@ -157,6 +158,7 @@ void sheaf_options_free(sheaf_options *options) { free(options); }
 
 sheaf_status sheaf_options_set(sheaf_options *options, const char *name, const char *value,
                                sheaf_error *error) {
+  if (!options) return fail(error, SHEAF_BAD_INPUT, "the options are NULL");
   if (!name || !value) return fail(error, SHEAF_BAD_OPTION, "an option needs a name and a value");
   const int index = find_option(name);
   if (index < 0) return unknown_option(name, error);
@@ -168,10 +170,10 @@ sheaf_status sheaf_options_set(sheaf_options *options, const char *name, const c
 
 const char *sheaf_options_get(const sheaf_options *options, const char *name) {
   const int index = find_option(name);
-  return index < 0 ? NULL : options->text[index];
+  return !options || index < 0 ? NULL : options->text[index];
 }
 
 bool sheaf_options_given(const sheaf_options *options, const char *name) {
   const int index = find_option(name);
-  return index >= 0 && options->given[index];
+  return options && index >= 0 && options->given[index];
 }

@@ -99,6 +99,18 @@ static void single_parts_are_held_and_freed(void **state) {
   sheaf_problem_free(problem);
 }
 
+/* As when a caller goes on after a handle could not be made. */
+static void a_missing_handle_is_an_error(void **state) {
+  (void)state;
+  double residuals[2];
+  assert_int_equal(sheaf_problem_residuals(NULL, residuals, NULL), SHEAF_BAD_INPUT);
+  assert_int_equal(sheaf_options_create(NULL, NULL), SHEAF_BAD_INPUT);
+  assert_int_equal(sheaf_options_set(NULL, "eta", "1", NULL), SHEAF_BAD_INPUT);
+  assert_null(sheaf_options_get(NULL, "eta"));
+  assert_false(sheaf_options_given(NULL, "eta"));
+  assert_int_equal(sheaf_options_check(NULL, NULL), SHEAF_OK);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(copies_arrays_and_fills_in_defaults),
@@ -106,6 +118,7 @@ int main(void) {
       cmocka_unit_test(large_arrays_are_copied_and_checked_to_the_end),
       cmocka_unit_test(parameters_change_together_or_not_at_all),
       cmocka_unit_test(single_parts_are_held_and_freed),
+      cmocka_unit_test(a_missing_handle_is_an_error),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
