@@ -140,9 +140,10 @@ static void put_gnuplot_string(FILE *stream, const char *text, GnuplotUse use, b
   fputc('"', stream);
   while (*text) {
     const Letter letter = take_letter(&text);
-    /* Octal escapes are read after commands in backquotes and macros have been expanded. */
+    /* Octal escapes are read after commands in backquotes and macros have been expanded. One that
+     * starts with 0 has four digits, and with three would swallow the 1 of "$1". */
     if (is_one_of(letter, "\\\"'`@$#;{}"))
-      fprintf(stream, "\\%03o", letter.code);
+      fprintf(stream, "\\%04o", letter.code);
     else if (spell_rare && !is_in_common_fonts(letter))
       fprintf(stream, "[U+%04X]", letter.code);
     else

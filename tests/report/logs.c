@@ -9,7 +9,7 @@
 Pool scratch_pool;
 
 const char *const HOSTILE_NAMES[] = {
-    "a`touch ran`b $(touch ran) @data",         "\"; system('touch ran'); \" 5% %s%n \\",
+    "a`touch ran`b $(touch ran) @data",         "\"; system('touch ran'); \" 5% %s%n $1 #2 \\",
     "=1+1 | x_y _z_ <script>alert(1)</script>", "two\nlines\r\t\x01 & \\input{ran} #1 ~^ }",
     "[é中ð](x) &#x41; \\U+221E *b* --",         NULL,
 };
