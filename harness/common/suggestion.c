@@ -1,5 +1,6 @@
 #include "common/suggestion.h"
 
+#include "common/message.h"
 #include "common/text.h"
 
 #include <string.h>
@@ -31,4 +32,15 @@ void suggestion_offer(Suggestion *suggestion, const char *name) {
   if (distance >= limit) return;
   suggestion->nearest = name;
   suggestion->distance = distance;
+}
+
+bool refuse_flag(const char *name, const char *const *known, const char *command,
+                 sheaf_error *error) {
+  Suggestion suggestion = {.word = name};
+  for (; *known; known++) suggestion_offer(&suggestion, *known);
+  if (suggestion.nearest)
+    return set_error(error, SHEAF_BAD_OPTION, "unknown option '--%s'; did you mean '--%s'?", name,
+                     suggestion.nearest);
+  return set_error(error, SHEAF_BAD_OPTION, "unknown option '--%s'; see 'sheaf %s --help'", name,
+                   command);
 }

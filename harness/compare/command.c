@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 #include "cli/flag_reader.h"
 #include "common/message.h"
+#include "common/suggestion.h"
 #include "common/text.h"
 #include "compare/calibration.h"
 #include "compare/findings.h"
@@ -81,8 +82,22 @@ static bool take_word(Request *request, FlagReader *flags, sheaf_error *error) {
   if (flag_is(flags, "max-repeats")) return take_count(flags, &gate->most_samples, error);
   if (flag_is(flags, "trials")) return take_count(flags, &request->calibration.trials, error);
   if (flag_is(flags, "cells")) return take_count(flags, &request->calibration.cell_count, error);
-  return set_error(error, SHEAF_BAD_OPTION, "unknown option '%s'; see 'sheaf compare --help'",
-                   flags->name);
+  static const char *const KNOWN[] = {"help",
+                                      "plan",
+                                      "problems",
+                                      "base",
+                                      "new",
+                                      "out",
+                                      "calibrate",
+                                      "threshold",
+                                      "setup-threshold",
+                                      "cost-tolerance",
+                                      "count-tolerance",
+                                      "max-repeats",
+                                      "trials",
+                                      "cells",
+                                      NULL};
+  return refuse_flag(flags->name, KNOWN, "compare", error);
 }
 
 /* Where no folder was asked for, one that cannot be written does not change the verdict. */

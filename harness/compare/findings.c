@@ -18,11 +18,12 @@ static size_t count_of(const Gate *gate, const Pair *pairs, Verdict verdict) {
 }
 
 static const char *tally_text(Pool *pool, const Gate *gate, const Pair *pairs) {
-  return pool_text(pool, "%s: %zu regressed, %zu inconclusive, %zu passed, %zu skipped.",
-                   counted_text(pool, gate->cell_count, "cell"),
-                   count_of(gate, pairs, VERDICT_REGRESSION),
-                   count_of(gate, pairs, VERDICT_INCONCLUSIVE), count_of(gate, pairs, VERDICT_PASS),
-                   count_of(gate, pairs, VERDICT_SKIPPED));
+  return pool_text(
+      pool, "%s: %zu regressed, %zu inconclusive, %zu passed, %zu skipped.%s",
+      counted_text(pool, gate->cell_count, "cell"), count_of(gate, pairs, VERDICT_REGRESSION),
+      count_of(gate, pairs, VERDICT_INCONCLUSIVE), count_of(gate, pairs, VERDICT_PASS),
+      count_of(gate, pairs, VERDICT_SKIPPED),
+      nothing_compared(pairs, gate->cell_count) ? " No cell has results under both builds." : "");
 }
 
 static const char *change_text(Pool *pool, const Timing *timing) {
@@ -152,7 +153,7 @@ static void write_case(FILE *stream, Pool *pool, const Pair *pair) {
 static void write_junit(FILE *stream, const Gate *gate, const Pair *pairs) {
   Pool pool = {0};
   const size_t skipped = count_of(gate, pairs, VERDICT_SKIPPED);
-  const bool empty = skipped == gate->cell_count;
+  const bool empty = nothing_compared(pairs, gate->cell_count);
   fprintf(stream,
           "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
           "  <testsuite name=\"sheaf compare\" tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" "

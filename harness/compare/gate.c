@@ -54,9 +54,16 @@ bool run_gate(Pool *pool, const Gate *gate, Pair *pairs, Sampler sampler, void *
   }
 }
 
+bool nothing_compared(const Pair *pairs, size_t count) {
+  for (size_t i = 0; i < count; i++)
+    if (pairs[i].verdict > VERDICT_PASS || pairs[i].timings[CLOCK_SOLVE].verdict != VERDICT_SKIPPED)
+      return false;
+  return true;
+}
+
 Verdict overall_verdict(const Pair *pairs, size_t count) {
   Verdict worst = VERDICT_SKIPPED;
   for (size_t i = 0; i < count; i++)
     if (pairs[i].verdict > worst) worst = pairs[i].verdict;
-  return worst == VERDICT_SKIPPED ? VERDICT_INCONCLUSIVE : worst;
+  return nothing_compared(pairs, count) ? VERDICT_INCONCLUSIVE : worst;
 }

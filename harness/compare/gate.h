@@ -55,5 +55,7 @@ typedef bool (*Sampler)(void *context, Pair *pairs, size_t samples);
  * the sampler fails. */
 bool run_gate(Pool *pool, const Gate *gate, Pair *pairs, Sampler sampler, void *context);
 
+/* Whether no cell is at fault only because none has results under both builds. */
+bool nothing_compared(const Pair *pairs, size_t count);
 /* The worst of the pairs; inconclusive if none was compared. */
 Verdict overall_verdict(const Pair *pairs, size_t count);

@@ -58,6 +58,18 @@ static void a_build_that_fails_is_a_regression(void **state) {
   assert_int_equal(run_sheaf("compare", "--plan=p.ini", "--base=b", "--new=absent", "--out=d"), 2);
 }
 
+static void a_base_that_never_runs_proves_nothing(void **state) {
+  (void)state;
+  assert_int_equal(compare("1 / 0", QUIET, NULL), 3);
+  assert_holds("said", "No cell has results under both builds.");
+  assert_holds("c/junit.xml", "errors=\"1\"");
+  remove_tree("c");
+  assert_int_equal(compare(QUIET " / (steps - 1)", QUIET, NULL), 0);
+  assert_holds("said", "works now, and did not before");
+  assert_int_equal(compare(QUIET, QUIET, "--treshold=3"), 2);
+  assert_holds("said", "did you mean '--threshold'?");
+}
+
 static void the_real_build_agrees_with_itself(void **state) {
   (void)state;
   char *sheaf = getenv("SHEAF_PROGRAM");
@@ -73,6 +85,7 @@ int main(void) {
       scratch_test(only_an_unsure_cell_gets_more_samples),
       scratch_test(a_slow_cell_is_caught_and_named),
       scratch_test(a_build_that_fails_is_a_regression),
+      scratch_test(a_base_that_never_runs_proves_nothing),
       scratch_test(the_real_build_agrees_with_itself),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
