@@ -57,13 +57,16 @@ static bool fits_in_memory(const Recipe *recipe, sheaf_error *error) {
                    bytes_text(needed).text, bytes_text(installed).text);
 }
 
-bool recipe_make(const Recipe *recipe, sheaf_problem **problem, sheaf_error *error) {
+static bool is_complete(const Recipe *recipe, sheaf_error *error) {
   if (!recipe->shape == !recipe->like)
     return set_error(error, SHEAF_BAD_OPTION,
                      "give either a shape (orbit, street or aerial) or a problem to be like");
-  if (!recipe->cameras || !recipe->points)
-    return set_error(error, SHEAF_BAD_OPTION, "give the numbers of cameras and points");
-  if (!fits_in_memory(recipe, error)) return false;
+  return (recipe->cameras && recipe->points) ||
+         set_error(error, SHEAF_BAD_OPTION, "give the numbers of cameras and points");
+}
+
+bool recipe_make(const Recipe *recipe, sheaf_problem **problem, sheaf_error *error) {
+  if (!is_complete(recipe, error) || !fits_in_memory(recipe, error)) return false;
   if (recipe->shape) return synthesize_problem(recipe, problem, error);
   Input original;
   if (!input_load(&original, recipe->like, NULL, false, error)) return false;
@@ -72,15 +75,21 @@ bool recipe_make(const Recipe *recipe, sheaf_problem **problem, sheaf_error *err
   return made;
 }
 
-bool recipe_make_named(const char *name, sheaf_problem **problem, sheaf_error *error) {
-  char *text = text_copy(name + strlen(RECIPE_PREFIX)), *rest = text;
-  Recipe recipe = {0};
-  bool done = true;
-  for (char *value; done && (value = strsep(&rest, ","));) {
+bool recipe_read(char *name, Recipe *recipe, sheaf_error *error) {
+  *recipe = (Recipe){0};
+  char *rest = name + strlen(RECIPE_PREFIX);
+  for (char *value; (value = strsep(&rest, ","));) {
     const char *key = strchr(value, '=') ? strsep(&value, "=") : "shape";
-    done = recipe_set(&recipe, key, value, error);
+    if (!recipe_set(recipe, key, value, error)) return false;
   }
-  done = (done && recipe_make(&recipe, problem, error)) || locate_error(error, name);
+  return is_complete(recipe, error);
+}
+
+bool recipe_make_named(const char *name, sheaf_problem **problem, sheaf_error *error) {
+  char *text = text_copy(name);
+  Recipe recipe;
+  const bool done = (recipe_read(text, &recipe, error) && recipe_make(&recipe, problem, error)) ||
+                    locate_error(error, name);
   free(text);
   return done;
 }

@@ -19,7 +19,10 @@ typedef struct Recipe {
 bool recipe_set(Recipe *recipe, const char *name, const char *value, sheaf_error *error);
 /* The same recipe and build give the same bits, on any number of threads. */
 bool recipe_make(const Recipe *recipe, sheaf_problem **problem, sheaf_error *error);
-/* From a text such as "generated:street,cameras=2000,points=200000,seed=1". */
+/* From a text such as "generated:street,cameras=2000,points=200000,seed=1", which it cuts up, and
+ * which must outlive the recipe. */
+bool recipe_read(char *name, Recipe *recipe, sheaf_error *error);
+/* Reads and makes. */
 bool recipe_make_named(const char *name, sheaf_problem **problem, sheaf_error *error);
 
 /* The two kinds, for a recipe whose counts are within the limits. */

@@ -3,6 +3,9 @@
 
 #include "report/run.h"
 
+/* What a plan's `published` may name. */
+#define PUBLISHED_CERES_CGNR "ceres-cgnr"
+
 typedef struct Folder {
   Pool pool;
   const char *name;                                /* the path's last part */

@@ -7,8 +7,6 @@
 #include <math.h>
 #include <string.h>
 
-static const char CERES_CGNR[] = "ceres-cgnr";
-
 static const struct {
   const char *preconditioner;
   double final_cost, linear_seconds, total_seconds, rejected;
@@ -85,7 +83,7 @@ static void add_ceres_cgnr(const Report *report) {
   for (size_t p = 0; p < machine->problem_count; p++)
     for (size_t c = 0; c < machine->configuration_count; c++)
       if (cell_at(machine, p, c)->planned_count &&
-          !strcmp(machine->configurations[c].folder->published, CERES_CGNR))
+          !strcmp(machine->configurations[c].folder->published, PUBLISHED_CERES_CGNR))
         add_own_row(report, table, p, c);
 }
 
@@ -94,12 +92,13 @@ void add_published(const Report *report) {
   const char *unknown = NULL;
   for (size_t c = 0; c < report->machine->configuration_count; c++) {
     const char *name = report->machine->configurations[c].folder->published;
-    if (!strcmp(name, CERES_CGNR))
+    if (!strcmp(name, PUBLISHED_CERES_CGNR))
       wanted = true;
     else if (*name)
       unknown = name;
   }
   if (unknown)
-    complain("there are no published figures called '%s', only '%s'", unknown, CERES_CGNR);
+    complain("there are no published figures called '%s', only '%s'", unknown,
+             PUBLISHED_CERES_CGNR);
   if (wanted) add_ceres_cgnr(report);
 }

@@ -234,6 +234,8 @@ static int run_here(const Request *request, const Plan *plan, Sweep *sweep) {
   printf("Samples: %zu with a result, %zu failed, %zu unsupported.\nFor tables and plots: %s\n",
          usable, failed, unsupported, report);
   free(report);
+  if (!(usable + failed + unsupported))
+    complain("this share has no problem: there are more shares than problems");
   if (usable || !(failed + unsupported)) return EXIT_DONE;
   complain("no sample gave a result; after a repair, --retry takes them again");
   return EXIT_FAILED;

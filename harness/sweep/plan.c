@@ -4,6 +4,7 @@
 #include "common/memory.h"
 #include "common/message.h"
 #include "common/suggestion.h"
+#include "report/folder.h"
 
 #include <errno.h>
 #include <math.h>
@@ -71,6 +72,16 @@ static bool read_warmup(const PlanFile *file, Plan *plan, sheaf_error *error) {
   return plan_fault(file, entry->line, error);
 }
 
+static bool read_published(const PlanFile *file, Plan *plan, sheaf_error *error) {
+  const Entry *entry = section_entry(&file->sweep, "published");
+  if (!entry) return true;
+  plan->published = text_copy(PUBLISHED_CERES_CGNR);
+  if (text_same_name(entry->words.items[0], plan->published)) return true;
+  set_error(error, SHEAF_BAD_INPUT, "there are no published figures called '%s', only '%s'",
+            entry->words.items[0], plan->published);
+  return plan_fault(file, entry->line, error);
+}
+
 static bool read_settings(const PlanFile *file, Plan *plan, sheaf_error *error) {
   double format = PLAN_FORMAT, repeats = 5;
   plan->timeout = 600;
@@ -81,8 +92,7 @@ static bool read_settings(const PlanFile *file, Plan *plan, sheaf_error *error) 
     return false;
   plan->repeats = (int)repeats;
   plan->title = copy_value(file, "title");
-  plan->published = copy_value(file, "published");
-  return true;
+  return read_published(file, plan, error);
 }
 
 static bool read_problems(const PlanFile *file, Plan *plan, json_t *known, sheaf_error *error) {
@@ -97,12 +107,14 @@ static bool read_problems(const PlanFile *file, Plan *plan, json_t *known, sheaf
   return true;
 }
 
-/* Paths on the command line start from the working folder. */
+/* Paths on the command line start from the working folder. One path needs no quotes of its own
+ * within the shell's. */
 static bool replace_problems(const char *list, Plan *plan, json_t *known, sheaf_error *error) {
   TextList words = {0};
   char *root = plan->root;
   plan->root = ".";
-  bool sound = split_words(list, WORDS_LIST, &words, error) &&
+  if (path_exists(list)) text_list_add(&words, list);
+  bool sound = (words.count || split_words(list, WORDS_LIST, &words, error)) &&
                (words.count || set_error(error, SHEAF_BAD_INPUT, "the list is empty"));
   for (size_t i = 0; sound && i < words.count; i++)
     sound = plan_add_problems(plan, words.items[i], known, error);
@@ -138,6 +150,8 @@ bool plan_load(const PlanRequest *request, Plan *plan, sheaf_error *error) {
   json_t *known = json_object();
   size_t size = 0;
   const bool sound =
+      (is_folder(plan->root) ||
+       set_error(error, SHEAF_BAD_INPUT, "--root: %s is no folder", plan->root)) &&
       (shipped ? read_shipped : read_text)(request->name, plan, &size, error) &&
       plan_file_parse(&file, plan->text, size, error) && read_settings(&file, plan, error) &&
       (request->problems ? replace_problems(request->problems, plan, known, error)

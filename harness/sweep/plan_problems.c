@@ -7,6 +7,7 @@
 #include "datasets/recipe.h"
 
 #include <dirent.h>
+#include <glob.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -23,7 +24,8 @@ static char *existing_path(const char *folder, const char *path) {
 }
 
 char *plan_find_path(const Plan *plan, const char *path) {
-  char *found = existing_path(plan->root, path);
+  const char *home = text_starts_with(path, "~/") ? getenv("HOME") : NULL;
+  char *found = home ? existing_path(home, path + 2) : existing_path(plan->root, path);
   return found ? found : existing_path(".", path);
 }
 
@@ -78,11 +80,71 @@ static bool add_path(Plan *plan, const char *word, json_t *known, sheaf_error *e
          set_error(error, SHEAF_BAD_INPUT, "every sample reads '%s', so it must be a file", word);
 }
 
+static void append_escaped(char **pattern, const char *text, const char *marks) {
+  for (; *text; text++) text_append(pattern, strchr(marks, *text) ? "\\%c" : "%c", *text);
+}
+
+/* A pattern's matches in one folder, spelt as the pattern is: from that folder on. */
+static void match_in(const char *folder, const char *start, const char *pattern, TextList *names) {
+  const size_t skipped = *folder ? strlen(folder) + 1 : 0;
+  char *whole = text_copy("");
+  append_escaped(&whole, folder, "*?[\\");
+  if (skipped) text_append(&whole, "/");
+  append_escaped(&whole, pattern, "[\\");
+  glob_t found;
+  if (glob(whole, 0, NULL, &found) == 0)
+    for (size_t i = 0; i < found.gl_pathc; i++)
+      text_list_format(names, "%s%s", start, found.gl_pathv[i] + skipped);
+  globfree(&found);
+  free(whole);
+}
+
+/* Wildcards in one part of the path read one folder; in several they could walk a whole disk. */
+static bool add_matches(Plan *plan, const char *pattern, json_t *known, sheaf_error *error) {
+  const char *later_parts = strchr(pattern + strcspn(pattern, "*?"), '/');
+  if (later_parts && strpbrk(later_parts, "*?"))
+    return set_error(error, SHEAF_BAD_INPUT, "'%s' has * or ? in more than one part of its path",
+                     pattern);
+  TextList names = {0};
+  const char *home = text_starts_with(pattern, "~/") ? getenv("HOME") : NULL;
+  if (home)
+    match_in(home, "~/", pattern + 2, &names);
+  else
+    match_in(*pattern == '/' ? "" : plan->root, "", pattern, &names);
+  if (!names.count) match_in("", "", pattern, &names);
+  bool sound = names.count || set_error(error, SHEAF_BAD_INPUT, "no file matches '%s'", pattern);
+  for (size_t i = 0; sound && i < names.count; i++)
+    sound = add_path(plan, names.items[i], known, error);
+  text_list_free(&names);
+  return sound;
+}
+
+static bool is_pattern(const Plan *plan, const char *word) {
+  char *literal = plan_find_path(plan, word);
+  const bool pattern = !literal && strpbrk(word, "*?");
+  free(literal);
+  return pattern;
+}
+
+/* The path after `like=` starts where any other does. A recipe cannot hold a comma in it. */
+static bool add_recipe(Plan *plan, const char *word, json_t *known, sheaf_error *error) {
+  char *text = text_copy(word), *like = NULL, *input = NULL;
+  Recipe recipe;
+  const bool sound = recipe_read(text, &recipe, error) || locate_error(error, word);
+  if (sound && recipe.like && !catalog_find(recipe.like)) like = plan_find_path(plan, recipe.like);
+  if (like && !strchr(like, ',')) {
+    const int start = (int)(recipe.like - text);
+    input = text_format("%.*s%s%s", start, word, like, word + start + strlen(recipe.like));
+  }
+  if (sound) add_problem(plan, word, input ? input : word, (double)recipe.points, known);
+  free(text);
+  free(like);
+  free(input);
+  return sound;
+}
+
 bool plan_add_problems(Plan *plan, const char *word, json_t *known, sheaf_error *error) {
-  if (!text_starts_with(word, RECIPE_PREFIX))
-    return add_catalog_names(plan, word, known) || add_path(plan, word, known, error);
-  const char *points = strstr(word, "points=");
-  const int64_t count = points ? strtoll(points + strlen("points="), NULL, 10) : 0;
-  add_problem(plan, word, word, count > 0 ? (double)count : 0, known);
-  return true;
+  if (text_starts_with(word, RECIPE_PREFIX)) return add_recipe(plan, word, known, error);
+  return add_catalog_names(plan, word, known) ||
+         (is_pattern(plan, word) ? add_matches : add_path)(plan, word, known, error);
 }

@@ -28,7 +28,7 @@ static const char *copy_quoted(const char *rest, char **end) {
 /* Whether the comma before `rest` is part of the word, as in generated:orbit,seed=1. */
 static bool comma_joins(const char *word, const char *rest, WordStyle style) {
   if (style == WORDS_SETS) return !ends_line(rest);
-  const size_t key = strspn(rest, "abcdefghijklmnopqrstuvwxyz_");
+  const size_t key = strspn(rest, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_");
   return text_starts_with(word, RECIPE_PREFIX) && key > 0 && rest[key] == '=';
 }
 

@@ -8,7 +8,8 @@
 int LLVMFuzzerInitialize(int *argc, char ***argv) {
   (void)argc, (void)argv;
   static const char AWKWARD[] =
-      "\xEF\xBB\xBF[Sweep]\r\nproblems = 'input', final\r\n  generated:orbit, seed=1 ; two\r\n"
+      "\xEF\xBB\xBF[Sweep]\r\nproblems = 'input', final\r\n"
+      "  generated:orbit, cameras=4, points=9 ; two\r\n"
       "constant = focal,poses points\nnormalize = true\n[mine]\nsolver = command\n"
       "command = ./x {input} {log} --o=\"{output}\" {{ {mode} {options}\npeer.mode = a 'b''c'\n";
   save_bytes("corpus/awkward", AWKWARD, sizeof AWKWARD - 1);

@@ -57,9 +57,9 @@ static void every_way_of_typing_means_the_same(void **state) {
 
 static void commas_join_sets_and_recipes(void **state) {
   (void)state;
-  assert_string_equal(meaning("[sweep]\nproblems = generated:orbit, seed=1, final-93\n"
+  assert_string_equal(meaning("[sweep]\nproblems = generated:orbit, cameras=4,Points=9, final-93\n"
                               "constant = focal, distortion points\n"),
-                      "5 x 600 s: <generated:orbit,seed=1> <final-93>\n"
+                      "5 x 600 s: <generated:orbit,cameras=4,Points=9> <final-93>\n"
                       "default: constant=focal,distortion --constant=focal,distortion\n"
                       "default: constant=points --constant=points");
 }
@@ -88,6 +88,33 @@ static void paths_start_at_the_plan(void **state) {
   write_file("plans/data/a.txt", "");
   write_file("plans/p.ini", "[sweep]\nproblems = data/a.txt\n");
   assert_string_equal(meaning_of_file("plans/p.ini"), "5 x 600 s: <data/a.txt>\ndefault");
+
+  write_file("plans/p.ini", "[sweep]\nproblems = generated:like=data/a.txt,cameras=4,points=2e3\n");
+  Plan plan;
+  assert_true(plan_load(&(PlanRequest){.name = "plans/p.ini"}, &plan, NULL));
+  assert_true(text_ends_with(plan.problems[0].input, "/plans/data/a.txt,cameras=4,points=2e3"));
+  assert_near(plan.problems[0].size, 2000, 0);
+  plan_free(&plan);
+  assert_int_equal(run_sheaf("sweep", "plans/p.ini", "--dry-run", "--root=nowhere"), 2);
+}
+
+static void paths_mean_what_they_do_in_a_shell(void **state) {
+  (void)state;
+  assert_true(make_folders("my [plans]/data", NULL));
+  write_file("my [plans]/data/b, 2.txt", "");
+  write_file("my [plans]/data/a.txt", "");
+  write_file("c.txt", "");
+  write_file("d?.bal", "");
+  write_file("dd.bal", "");
+  write_file("e.gz", "");
+  setenv("HOME", pool_keep(&scratch_pool, realpath(".", NULL)), 1);
+  write_file("my [plans]/p.ini", "[sweep]\nproblems = data/*.txt ~/c.txt d?.bal ~/*.gz *.bal\n");
+  assert_string_equal(
+      meaning_of_file("my [plans]/p.ini"),
+      "5 x 600 s: <data/a.txt> <data/b, 2.txt> <~/c.txt> <d?.bal> <~/e.gz> <dd.bal>\ndefault");
+  assert_int_equal(run_sheaf("sweep", "ci", "--dry-run", "--problems", "my [plans]/data/b, 2.txt"),
+                   0);
+  assert_holds("said", "my [plans]/data/b, 2.txt\tdefault");
 }
 
 static void mistakes_are_named_with_their_line(void **state) {
@@ -101,6 +128,11 @@ static void mistakes_are_named_with_their_line(void **state) {
       {"[sweep]\nproblems = my problem.txt\n", "p.ini:2: ", "needs quotes"},
       {"[sweep]\nproblems = \"my problem.txt\n", "p.ini:2: ", "not closed"},
       {"[sweep]\nproblems = /dev/null\n", "p.ini:2: ", "must be a file"},
+      {HEAD "  */a*\n", "p.ini:3: ", "more than one part"},
+      {HEAD "  *.bal\n", "p.ini:3: ", "no file matches"},
+      {HEAD "  generated:stret,cameras=4,points=9\n", "p.ini:3: ", "street"},
+      {HEAD "  generated:street,cameras=4\n", "p.ini:3: ", "cameras and points"},
+      {HEAD "published = ceres\n", "p.ini:3: ", "'ceres-cgnr'"},
       {HEAD "eta = 0,1\n", "p.ini:3: ", "one number or two"},
       {HEAD "num_iterations = 1,000\n", "p.ini:3: ", "one number or two"},
       {HEAD "repeats = 0\n", "p.ini:3: ", "from 1 to"},
@@ -164,6 +196,7 @@ int main(void) {
       scratch_test(groups_override_the_sweep_and_keep_impossible_cells),
       scratch_test(a_long_line_loses_nothing),
       scratch_test(paths_start_at_the_plan),
+      scratch_test(paths_mean_what_they_do_in_a_shell),
       scratch_test(mistakes_are_named_with_their_line),
       scratch_test(shipped_plans_have_only_possible_cells),
       scratch_test(shards_are_balanced_by_size),
