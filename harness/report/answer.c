@@ -8,6 +8,19 @@ static const char *name_of(const Report *report, size_t configuration) {
   return report->machine->configurations[configuration].name;
 }
 
+static bool intervals_overlap(Estimate a, Estimate b) {
+  return a.coverage > 0 && a.high >= b.low && b.high >= a.low;
+}
+
+static bool within_noise(const Machine *machine, size_t first, size_t second) {
+  for (size_t p = 0; p < machine->problem_count; p++) {
+    const Estimate a = cell_at(machine, p, first)->seconds[CLOCK_SOLVE][MAIN_TARGET];
+    const Estimate b = cell_at(machine, p, second)->seconds[CLOCK_SOLVE][MAIN_TARGET];
+    if (a.median < b.median && !intervals_overlap(a, b)) return false;
+  }
+  return true;
+}
+
 static void append_margins(const Report *report, const Standing *ranks, char **text) {
   const Machine *machine = report->machine;
   const Standing *first = &ranks[0], *second = &ranks[1];
@@ -18,7 +31,10 @@ static void append_margins(const Report *report, const Standing *ranks, char **t
   else if (isfinite(margin))
     text_append(text, " The next, “%s”, takes %s as long%s.",
                 name_of(report, second->configuration), ratio_text(report->pool, margin),
-                margin < 1.02 ? ", which is as good as a tie" : "");
+                margin < 1.02 ? ", which is as good as a tie"
+                : within_noise(machine, first->configuration, second->configuration)
+                    ? ", but no lead over it is beyond the noise"
+                    : "");
   if (machine->configurations[first->configuration].is_baseline)
     text_append(text, " The winner is the baseline.");
   else if (isfinite(first->speedup))
@@ -84,9 +100,11 @@ const char *caveat_text(const Report *report) {
   append_count(&list, stopped, "short of 0.1%");
   append_count(&list, disturbed, "disturbed");
   append_count(&list, mismatched, "with a cost mismatch");
+  /* Only a GPU is watched for disturbances. */
+  const char *clean = *machine->hardware.gpu ? "none failed or was disturbed" : "none failed";
   char *text =
       text_format("Measured on %s. %s: %s.", machine->name, counted_text(pool, samples, "sample"),
-                  pool_keep(pool, list) ? list : "none failed or was disturbed");
+                  pool_keep(pool, list) ? list : clean);
   if (unfrozen)
     text_append(&text, " For %s no best known cost is frozen, so f* is the sweep's own best.",
                 counted_text(pool, unfrozen, "problem"));
@@ -101,9 +119,9 @@ static Entry margin_entry(const Report *report, size_t problem, int first, int s
   const Estimate a = cell_at(report->machine, problem, first)->seconds[CLOCK_SOLVE][MAIN_TARGET];
   const Estimate b = cell_at(report->machine, problem, second)->seconds[CLOCK_SOLVE][MAIN_TARGET];
   return (Entry){.text = ratio_text(report->pool, b.median / a.median),
-                 .detail = a.coverage == 0   ? "one sample"
-                           : a.high >= b.low ? "within noise"
-                                             : NULL};
+                 .detail = a.coverage == 0           ? "one sample"
+                           : intervals_overlap(a, b) ? "within noise"
+                                                     : NULL};
 }
 
 void add_winners(const Report *report) {

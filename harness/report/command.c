@@ -2,6 +2,7 @@
 #include "cli/flag_reader.h"
 #include "common/memory.h"
 #include "common/message.h"
+#include "common/suggestion.h"
 #include "report/escape.h"
 #include "report/gnuplot.h"
 #include "report/sections.h"
@@ -114,9 +115,8 @@ static bool take_word(Request *request, FlagReader *flags, sheaf_error *error) {
                       : flag_is(flags, "baseline") ? &request->baseline
                       : flag_is(flags, "title")    ? &request->title
                                                    : NULL;
-  if (!text)
-    return set_error(error, SHEAF_BAD_OPTION, "unknown option '%s'; see 'sheaf report --help'",
-                     flags->name);
+  static const char *const KNOWN[] = {"help", "all-formats", "out", "baseline", "title", NULL};
+  if (!text) return refuse_flag(flags->name, KNOWN, "report", error);
   if (!(*text = flag_value(flags, error))) return false;
   return **text || set_error(error, SHEAF_BAD_OPTION, "--%s needs a value", flags->name);
 }

@@ -70,33 +70,45 @@ static double phase_share(const Run *run, const char *name) {
   return seconds > 0 ? 100 * seconds / timed_seconds(run) : 0;
 }
 
-/* The phases with the largest share of any run, largest first, and then "other". */
-static void choose_phases(const Run **runs, RowChart *chart) {
-  while (chart->column_count < MOST_PARTS - 1) {
+typedef struct Phases {
+  const char *names[MOST_PARTS];
+  size_t count;
+} Phases;
+
+/* The phases with the largest share of any run, largest first, and then "other". They are chosen
+ * once, so that a phase keeps its colour and letter from problem to problem. */
+static Phases choose_phases(const Machine *machine) {
+  Phases chosen = {0};
+  while (chosen.count < MOST_PARTS - 1) {
     const char *largest = NULL;
     double most = 0;
-    for (size_t row = 0; row < chart->row_count; row++)
-      for (size_t i = 0; i < runs[row]->phase_count; i++) {
-        const char *name = runs[row]->phases[i].name;
-        double share = phase_share(runs[row], name);
-        for (size_t k = 0; k < chart->column_count; k++)
-          if (!strcmp(chart->columns[k], name)) share = 0;
+    for (size_t cell = 0; cell < machine->problem_count * machine->configuration_count; cell++) {
+      const Run *run = machine->cells[cell].typical;
+      for (size_t i = 0; run && i < run->phase_count; i++) {
+        const char *name = run->phases[i].name;
+        double share = phase_share(run, name);
+        for (size_t k = 0; k < chosen.count; k++)
+          if (!strcmp(chosen.names[k], name)) share = 0;
         if (share > most) most = share, largest = name;
       }
+    }
     if (!largest) break;
-    chart->columns[chart->column_count++] = largest;
+    chosen.names[chosen.count++] = largest;
   }
-  chart->columns[chart->column_count++] = "other";
+  chosen.names[chosen.count++] = "other";
+  return chosen;
 }
 
-static void add_phases(const Report *report, Subject subject) {
+static void add_phases(const Report *report, Subject subject, Phases phases) {
   const Machine *machine = report->machine;
   Pool *pool = report->pool;
   const size_t most = machine->configuration_count;
   const Run **runs = pool_allocate(pool, most, sizeof(const Run *));
   RowChart chart = {pool_text(pool, "%s: time by phase", machine->problems[subject.problem]->name),
-                    "share of the whole solve (%)", pool_allocate(pool, most, sizeof(char *)),
-                    pool_allocate(pool, MOST_PARTS, sizeof(char *)),
+                    "share of the whole solve (%)",
+                    pool_allocate(pool, most, sizeof(char *)),
+                    phases.names,
+                    .column_count = phases.count,
                     .values = pool_allocate(pool, most * MOST_PARTS, sizeof(double))};
   for (size_t c = 0; c < most; c++) {
     const Run *run = cell_at(machine, subject.problem, c)->typical;
@@ -106,7 +118,6 @@ static void add_phases(const Report *report, Subject subject) {
                                               rounded_text(pool, 1e3 * run->solve_seconds));
   }
   if (!chart.row_count) return;
-  choose_phases(runs, &chart);
   for (size_t row = 0; row < chart.row_count; row++) {
     double *shares = chart.values + row * chart.column_count, rest = 100;
     for (size_t k = 0; k + 1 < chart.column_count; k++)
@@ -159,6 +170,7 @@ void add_problem_figures(const Report *report) {
                            "The others are SVG files; sheaf report --all-formats treats all alike.",
                            MOST_FEATURED));
   const char **slugs = pool_allocate(report->pool, machine->problem_count, sizeof *slugs);
+  const Phases phases = choose_phases(machine);
   for (size_t p = 0; p < machine->problem_count; p++) {
     slugs[p] = slug_of(report, slugs, p);
     if (isnan(machine->problems[p]->lowest_cost)) continue;
@@ -168,7 +180,7 @@ void add_problem_figures(const Report *report) {
     add_curves(report, subject, true, false);
     add_curves(report, subject, false, true);
     add_curves(report, subject, false, false);
-    add_phases(report, subject);
+    add_phases(report, subject, phases);
     document_add(report->document, BLOCK_UNFOLD, "");
   }
 }

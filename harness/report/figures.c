@@ -176,12 +176,18 @@ void add_memory_figures(const Report *report) {
   add_ranked_figure(report, "memory-host", "Peak host memory", "MB", host_megabytes);
 }
 
+/* These count their refinements or terms as linear iterations. */
+static bool has_no_preconditioner(const Run *run) {
+  return !strcmp(run->linear_solver, "dense_schur") ||
+         !strcmp(run->linear_solver, "sparse_schur") || !strcmp(run->linear_solver, "power_series");
+}
+
 /* NULL for a configuration that never runs CG; "auto" where the choice varies with the problem. */
 static const char *preconditioner_of(const Machine *machine, size_t configuration) {
   const char *name = NULL;
   for (size_t p = 0; p < machine->problem_count; p++) {
     const Cell *cell = cell_at(machine, p, configuration);
-    if (!(cell->linear_iterations > cell->steps)) continue;
+    if (!(cell->linear_iterations > cell->steps) || has_no_preconditioner(cell->typical)) continue;
     const char *used = *cell->typical->preconditioner ? cell->typical->preconditioner : "unnamed";
     name = name && strcmp(name, used) != 0 ? "auto" : used;
   }

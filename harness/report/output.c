@@ -8,6 +8,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 /* The names of a report's files, one a line. */
@@ -27,10 +28,25 @@ static bool cannot_write(Output *output, const char *name, sheaf_error *error) {
                    strerror(errno));
 }
 
+static const char STAGING[] = ".report-XXXXXX";
+
+/* Two reports into one folder take turns. So a staging folder that is there once we hold the lock
+ * was left by one that was killed. */
+static void lock_and_clear(Output *output) {
+  DIR *folder = output->lock = opendir(output->folder);
+  if (!folder || TEMP_FAILURE_RETRY(flock(dirfd(folder), LOCK_EX)) != 0) return;
+  for (const struct dirent *entry; (entry = readdir(folder));)
+    if (strlen(entry->d_name) == strlen(STAGING) &&
+        !strncmp(entry->d_name, STAGING, strcspn(STAGING, "X")) &&
+        is_folder(pool_text(&output->pool, "%s/%s/plots", output->folder, entry->d_name)))
+      remove_tree(path_in(output, output->folder, entry->d_name));
+}
+
 bool output_open(Output *output, const char *folder, sheaf_error *error) {
   *output = (Output){.folder = folder};
   if (!make_subfolders(output, folder, error)) return false;
-  output->staging = mkdtemp(pool_text(&output->pool, "%s/.report-XXXXXX", folder));
+  lock_and_clear(output);
+  output->staging = mkdtemp(pool_text(&output->pool, "%s/%s", folder, STAGING));
   return output->staging ? make_subfolders(output, output->staging, error)
                          : cannot_write(output, "report.md", error);
 }
@@ -83,6 +99,7 @@ bool output_commit(Output *output, sheaf_error *error) {
 
 void output_close(Output *output) {
   if (output->staging) remove_tree(output->staging);
+  if (output->lock) closedir(output->lock);
   text_list_free(&output->files);
   pool_free(&output->pool);
 }

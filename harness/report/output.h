@@ -5,6 +5,7 @@
 #include "common/text.h"
 #include "report/pool.h"
 
+#include <dirent.h>
 #include <sheaf/sheaf.h>
 #include <stdio.h>
 
@@ -16,6 +17,7 @@ typedef struct Output {
   FILE *stream;
   char *bytes;
   size_t size;
+  DIR *lock; /* `folder`, held while it is open */
 } Output;
 
 /* Close the output afterwards, whatever the outcome. */

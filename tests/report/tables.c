@@ -42,6 +42,47 @@ static void speedups_refer_to_the_baseline(void **state) {
   assert_holds("s/plots/profile.dat", "# old: x\n1 0\n2 0\n2 50\n8 50\n8 100\n");
   assert_int_equal(run_sheaf("report", "s", "--baseline=none"), 2);
   assert_holds("said", "old: y");
+  assert_int_equal(run_sheaf("report", "s", "--baselin=old"), 2);
+  assert_holds("said", "did you mean '--baseline'?");
+}
+
+static void the_answer_claims_no_more_than_was_measured(void **state) {
+  (void)state;
+  for (int tick = 2; tick <= 4; tick++) {
+    add_log("s", made_log("p", "a", tick));
+    add_log("s", made_log("p", "b", tick + 1));
+    add_log("t", changed(made_log("p", "a", tick), "{'environment': {'gpu': ''}}"));
+    add_log("t", changed(made_log("p", "b", tick + 3), "{'environment': {'gpu': ''}}"));
+  }
+  assert_int_equal(run_sheaf("report", "s"), 0);
+  assert_holds("said", "takes 1.33× as long, but no lead over it is beyond the noise.");
+  assert_holds("said", "none failed or was disturbed.");
+  assert_int_equal(run_sheaf("report", "t"), 0);
+  assert_holds("said", "takes 2.00× as long.");
+  assert_holds("said", "none failed.");
+}
+
+static void plots_set_like_beside_like(void **state) {
+  (void)state;
+  add_log("s", made_log("p", "iterative", 1));
+  add_log("s", changed(made_log("q", "direct", 1),
+                       "{'options': {'linear_solver': 'dense_schur'}, 'phases':"
+                       " [{'name': 'cost', 'seconds': 3}, {'name': 'cg', 'seconds': 1}]}"));
+  assert_int_equal(run_sheaf("report", "s"), 0);
+  assert_holds("s/plots/cg-iterations.dat", "iterative (jacobi)");
+  assert_lacks("s/plots/cg-iterations.dat", "direct");
+  assert_holds("s/plots/phases-p.dat", "row; cg; cost; other");
+  assert_holds("s/plots/phases-q.dat", "row; cg; cost; other");
+}
+
+static void a_killed_reports_files_are_cleared_away(void **state) {
+  (void)state;
+  add_log("s", made_log("p", "a", 1e-3));
+  assert_true(make_folders("s/.report-a1B2c3/plots", NULL));
+  assert_true(make_folders("s/.report-drafts-of-mine", NULL));
+  assert_int_equal(run_sheaf("report", "s"), 0);
+  assert_false(path_exists("s/.report-a1B2c3"));
+  assert_true(path_exists("s/.report-drafts-of-mine"));
 }
 
 static void failures_stay_visible_and_never_flatter(void **state) {
@@ -199,6 +240,9 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       scratch_test(times_are_those_of_the_first_step_at_each_target),
       scratch_test(speedups_refer_to_the_baseline),
+      scratch_test(the_answer_claims_no_more_than_was_measured),
+      scratch_test(plots_set_like_beside_like),
+      scratch_test(a_killed_reports_files_are_cleared_away),
       scratch_test(failures_stay_visible_and_never_flatter),
       scratch_test(a_false_cost_sets_no_record),
       scratch_test(a_frozen_cost_is_the_measure_even_when_beaten),
