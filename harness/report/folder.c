@@ -101,6 +101,9 @@ static bool read_plan(const char *path, Folder *folder, const Order *order, shea
   folder->title = pool_text(&folder->pool, "%s", json_text_at(sweep, "title", ""));
   folder->baseline = pool_text(&folder->pool, "%s", json_text_at(sweep, "baseline", ""));
   folder->published = pool_text(&folder->pool, "%s", json_text_at(sweep, "published", ""));
+  /* A shard that has no sample yet must still join the others. */
+  if (!folder->log_count)
+    folder->build = pool_text(&folder->pool, "%s", json_text_at(sweep, "build", ""));
   const json_int_t repeats = json_integer_value(json_object_get(sweep, "repeats"));
   folder->repeats = repeats > 0 ? (size_t)repeats : 0;
   bool sound = number_names(sweep, "problems", order->problems, error) &&

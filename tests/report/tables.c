@@ -187,6 +187,18 @@ static void shards_join_and_builds_stay_apart(void **state) {
   assert_lacks("said", "missing");
 }
 
+static void a_shard_without_samples_joins_the_others(void **state) {
+  (void)state;
+  static const char PLAN[] =
+      "{'plan': 'x', 'build': 'b', 'problems': ['p', 'q'], 'configurations': ['a']}";
+  add_plan("idle", PLAN);
+  add_plan("s", PLAN);
+  add_log("s", changed(made_log("p", "a", 1e-3), "{'environment': {'build': 'b'}}"));
+  assert_int_equal(run_sheaf("report", "idle", "s", "--out", "s"), 0);
+  assert_holds(TIMES, "| Problem | a |");
+  assert_holds("said", "2 samples: 1 missing");
+}
+
 static void expect_refusal(const char *text, const char *message) {
   assert_true(save_file("s/runs/bad.json", text, strlen(text), NULL));
   assert_int_equal(run_sheaf("report", "s"), 2);
@@ -250,6 +262,7 @@ int main(void) {
       scratch_test(long_names_are_shortened_while_they_differ),
       scratch_test(hardware_is_never_pooled),
       scratch_test(shards_join_and_builds_stay_apart),
+      scratch_test(a_shard_without_samples_joins_the_others),
       scratch_test(damaged_logs_are_named_and_nothing_is_lost),
       scratch_test(a_sweep_without_results_still_reports),
       scratch_test(hostile_names_stay_text),
