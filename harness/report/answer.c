@@ -53,7 +53,7 @@ const char *answer_text(const Report *report) {
       text_format("%s “%s”: it gets within 0.1%% of the best known cost on %zu of %s",
                   machine->configuration_count > 1 ? "The winner is" : "The only configuration is",
                   name_of(report, ranks->configuration), ranks->reached,
-                  counted_text(pool, machine->problem_count, "problem"));
+                  counted_text(pool, ranks->planned, "problem"));
   if (isfinite(ranks->mean_seconds))
     text_append(&text, ", in %s ms%s", rounded_text(pool, 1e3 * ranks->mean_seconds),
                 ranks->reached > 1 ? " (geometric mean)" : "");
@@ -80,12 +80,13 @@ const char *caveat_text(const Report *report) {
   Pool *pool = report->pool;
   const Machine *machine = report->machine;
   size_t samples = 0, missing = 0, failed = 0, stopped = 0, disturbed = 0, mismatched = 0;
-  size_t unfrozen = 0, beaten = 0;
+  size_t unfrozen = 0, beaten = 0, unplanned = 0;
   for (size_t p = 0; p < machine->problem_count; p++) {
     unfrozen += !machine->problems[p]->frozen && isfinite(machine->problems[p]->best_cost);
     beaten += beats_frozen_cost(machine->problems[p]);
     for (size_t c = 0; c < machine->configuration_count; c++) {
       const Cell *cell = cell_at(machine, p, c);
+      unplanned += !cell->planned_count;
       samples += cell->planned_count;
       missing += cell->planned_count - cell->run_count;
       failed += cell->run_count - cell->usable_count;
@@ -105,6 +106,9 @@ const char *caveat_text(const Report *report) {
   char *text =
       text_format("Measured on %s. %s: %s.", machine->name, counted_text(pool, samples, "sample"),
                   pool_keep(pool, list) ? list : clean);
+  if (unplanned)
+    text_append(&text, " Not every configuration ran on every problem (another loss or preparation "
+                       "makes another problem), so compare them problem by problem.");
   if (unfrozen)
     text_append(&text, " For %s no best known cost is frozen, so f* is the sweep's own best.",
                 counted_text(pool, unfrozen, "problem"));

@@ -16,9 +16,9 @@ static const char *const METHOD[] = {
     "Fewer than six samples give their range instead, which holds it with 94% for five and 75% for "
     "three.",
     "Geometric means of times cover the problems that any configuration reaches, and those of "
-    "speed-ups the problems that the baseline reaches. Configurations rank by the problems that "
-    "they reach, then by their mean ratio to the fastest. Curves show the median run. Timings from "
-    "different hardware are never pooled or set against each other.",
+    "speed-ups the configuration's own problems that the baseline reaches. Configurations rank by "
+    "the problems that they reach, then by their mean ratio to the fastest. Curves show the median "
+    "run. Timings from different hardware are never pooled or set against each other.",
 };
 
 static const char LEGEND[] =

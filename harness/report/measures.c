@@ -149,7 +149,8 @@ Standing standing_of(const Machine *machine, size_t configuration, Measure measu
   double *times = slowdowns + count, *speedups = times + count;
   size_t reachable = 0;
   for (size_t p = 0; p < count; p++) {
-    standing.planned += cell_at(machine, p, configuration)->planned_count > 0;
+    const bool planned = cell_at(machine, p, configuration)->planned_count > 0;
+    standing.planned += planned;
     const int fastest = fastest_on(machine, p, measure, NOBODY);
     if (fastest == NOBODY) continue;
     const double own = median_seconds(machine, p, configuration, measure);
@@ -157,7 +158,7 @@ Standing standing_of(const Machine *machine, size_t configuration, Measure measu
     standing.wins += own == least;
     times[reachable++] = isfinite(own) ? own : NAN;
     if (isfinite(own)) slowdowns[standing.reached++] = own / least;
-    if (isfinite(baseline_seconds(machine, p, measure)))
+    if (planned && isfinite(baseline_seconds(machine, p, measure)))
       speedups[standing.speedup_problems++] = speedup_on(machine, p, configuration, measure);
   }
   standing.slowdown = geometric_mean(slowdowns, standing.reached);

@@ -145,6 +145,14 @@ static void another_loss_is_another_problem(void **state) {
                        "{'options': {'loss': 'huber', 'loss_scale': 2}, 'final_cost': 50}"));
   assert_int_equal(run_sheaf("report", "s"), 0);
   assert_holds(TIMES, "| p | **5.00** | not planned |\n| p (huber 2) | not planned | **6.00** |");
+  add_log("s", made_log("p", "slow", 2e-3));
+  assert_int_equal(run_sheaf("report", "s", "--baseline=robust"), 0);
+  assert_holds("said", "on 1 of 1 problem,");
+  assert_holds("said", "compare them problem by problem");
+  add_log("s", changed(made_log("p", "slow", 2e-3),
+                       "{'options': {'loss': 'huber', 'loss_scale': 2}, 'final_cost': 50}"));
+  assert_int_equal(run_sheaf("report", "s", "--baseline=slow"), 0);
+  assert_holds("s/tables/ranking.md", "| plain | 1 of 1 | 1 | – | 2.00× |");
 }
 
 static void long_names_are_shortened_while_they_differ(void **state) {
