@@ -17,6 +17,7 @@ typedef struct Recipe {
 
 /* By the flags' names. `value` must outlive the recipe. */
 bool recipe_set(Recipe *recipe, const char *name, const char *value, sheaf_error *error);
+bool recipe_is_complete(const Recipe *recipe, sheaf_error *error);
 /* The same recipe and build give the same bits, on any number of threads. */
 bool recipe_make(const Recipe *recipe, sheaf_problem **problem, sheaf_error *error);
 /* From a text such as "generated:street,cameras=2000,points=200000,seed=1", which it cuts up, and

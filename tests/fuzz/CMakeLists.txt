@@ -50,6 +50,7 @@ if(SHEAF_HARNESS)
       report/csv report/document report/escape report/folder report/measures report/placement
       report/pool report/run report/study report/trouble runlog/plain_camera stats/estimates
       stats/two_samples sweep/words)
+  list(APPEND readers datasets/recipe_reading datasets/shapes)
   list(TRANSFORM readers REPLACE ".+" "${harness}/\\0.c")
   set(embedded ${PROJECT_BINARY_DIR}/harness/embedded)
   file(GLOB more ${harness}/sweep/plan*.c ${solver}/options/*.c ${embedded}/*_TABLE.c
