@@ -1,5 +1,7 @@
 #include "algebra/lapack.h"
 
+#include "algebra/blas_room.h"
+
 #include <dlfcn.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -25,6 +27,7 @@ static void *routine(void *library, bool is_double, const char *stem) {
 }
 
 static void load(void) {
+  if (!blas_has_room(why_not, sizeof why_not)) return;
   void *library = dlopen(FILE_NAME, RTLD_LAZY);
   if (!library) {
     snprintf(why_not, sizeof why_not, "%s", dlerror());

@@ -4,6 +4,8 @@
 
 #include "algebra/lapack.h"
 
+#include "algebra/blas_room.h"
+
 #include <cholmod.h>
 #include <dlfcn.h>
 #include <pthread.h>
@@ -12,8 +14,8 @@
 #define FUNCTIONS(EACH)                                                                            \
   EACH(start)                                                                                      \
   EACH(finish)                                                                                     \
-  EACH(amd) EACH(analyze_p) EACH(factorize) EACH(rcond) EACH(solve2) EACH(free_factor)             \
-      EACH(free_dense)
+  EACH(amd)                                                                                        \
+  EACH(analyze_p) EACH(factorize) EACH(rcond) EACH(solve2) EACH(free_factor) EACH(free_dense)
 
 static struct {
 // NOLINTNEXTLINE(bugprone-macro-parentheses): `name` is declared here
@@ -38,6 +40,7 @@ static void *function_of(void *library, const char *name) {
 }
 
 static void load(void) {
+  if (!blas_has_room(why_not, sizeof why_not)) return;
   char file[32];
   snprintf(file, sizeof file, "libcholmod.so.%d", CHOLMOD_MAIN_VERSION);
   void *library = dlopen(file, RTLD_LAZY);

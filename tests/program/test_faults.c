@@ -74,6 +74,17 @@ static void a_vast_header_is_refused_within_200_mb(void **state) {
   assert_contains(outcome.err, "vast.txt: line 2: the file ends early");
 }
 
+static void a_direct_solver_does_not_hang_under_a_cap(void **state) {
+  (void)state;
+  if (run_program("sh", "-c", "ulimit -v 200000 && \"$0\" --version", program_under_test()).status)
+    skip();
+  const Outcome outcome = run_program(
+      "sh", "-c", "ulimit -v 200000 && exec timeout -s KILL 20 \"$@\"", "sh", program_under_test(),
+      "solve", "--backend=cpu", "--num-threads=1", "--linear-solver=dense_schur", "scene.txt");
+  assert_exit(outcome, 2);
+  assert_contains(outcome.err, "MB more address space");
+}
+
 /* One unpreconditioned iteration a step makes this creep on for ever. */
 static Started start_endless_solve(void) {
   const Started started = start_solve(
@@ -227,6 +238,7 @@ int main(int argc, char **argv) {
       cmocka_unit_test(cuda_without_a_gpu_is_an_error),
       cmocka_unit_test(an_infinite_cost_names_its_observation),
       cmocka_unit_test(a_vast_header_is_refused_within_200_mb),
+      cmocka_unit_test(a_direct_solver_does_not_hang_under_a_cap),
       cmocka_unit_test(ctrl_c_keeps_the_best_parameters_and_a_kill_the_old_ones),
       cmocka_unit_test(the_output_may_be_the_input_even_on_a_full_disk),
       cmocka_unit_test(one_failed_write_does_not_cost_the_others),
