@@ -55,8 +55,7 @@ static bool has_model_file_name(const char *path) {
   return false;
 }
 
-/* `problem` is a file or a model's folder, which need not exist yet, or NULL. */
-static bool would_replace(const char *path, const char *problem) {
+bool would_replace(const char *path, const char *problem) {
   if (!problem) return false;
   if (has_model_file_name(path) && lies_in(path, problem)) return true;
   return path_exists(problem) ? same_file(path, problem) : same_place(path, problem);

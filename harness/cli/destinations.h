@@ -9,6 +9,9 @@ const char *destination_named(const char *word);
 /* Takes NULL. */
 bool is_standard_output(const char *path);
 
+/* `problem` is a file or a model's folder, which need not exist yet, or NULL. */
+bool would_replace(const char *path, const char *problem);
+
 /* What can be known without the problem. */
 bool check_log_destination(const SolveRequest *request, sheaf_error *error);
 /* The rest. Says what the output's format leaves out. */

@@ -1,4 +1,5 @@
 #include "cli/commands.h"
+#include "cli/destinations.h"
 #include "cli/solve_run.h"
 #include "common/files.h"
 #include "common/memory.h"
@@ -61,7 +62,7 @@ static bool check_trace_path(const Profile *profile, const char *path, sheaf_err
   const char *const kept[] = {profile->solve.input, profile->solve.output_path,
                               profile->solve.log_path, profile->replay_path};
   for (size_t i = 0; i < COUNT_OF(kept); i++)
-    if (kept[i] && same_file(path, kept[i]))
+    if (would_replace(path, kept[i]))
       return set_error(error, SHEAF_BAD_OPTION, "the trace would replace %s", kept[i]);
   return can_save_file(path, error);
 }
