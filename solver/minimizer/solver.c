@@ -84,6 +84,7 @@ void solver_promote(sheaf_solver *solver, bool has_moved) {
 }
 
 sheaf_status sheaf_solver_solve(sheaf_solver *solver, sheaf_error *error) {
+  if (!solver) return fail(error, SHEAF_BAD_INPUT, "there is no solver");
   const double began = host_seconds();
   Engine *engine = &solver->engine;
   sheaf_summary *summary = &solver->summary;

@@ -6,6 +6,7 @@
 #include "scene/intrinsics.h"
 #include "scene/scene.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -74,9 +75,10 @@ void scene_import(Scene *scene) {
   import_points(backend, scene->layout.all_points, &exchange);
 }
 
+/* An unobserved view may be so far out that its frame is no number. */
 static bool frame_has_moved(const double *state, const double *imported) {
   for (int i = 0; i < AT_LENS; i++)
-    if (state[i] != imported[i]) return true;
+    if (islessgreater(state[i], imported[i])) return true;
   return false;
 }
 

@@ -85,14 +85,16 @@ DEVICE void step_pose(const ScenePass *args, int64_t view, Totals *totals) {
   double step[POSE_SIZE];
   double pose[POSE_SIZE];
   double square = 0;
+  double size = 0;
   UNROLLED (i, POSE_SIZE) {
     step[i] = args->blocks.scale[view * WIDTH + i] * args->move.step[view * WIDTH + i];
     square += step[i] * step[i];
     pose[i] = args->from.poses ? args->from.poses[view * POSE_SIZE + i] : from[1 + i];
-    totals->sum[2] += pose[i] * pose[i];
+    size += pose[i] * pose[i];
     if (args->to.poses) args->to.poses[view * POSE_SIZE + i] = pose[i] += step[i];
   }
   totals->sum[1] += square;
+  if (square != 0) totals->sum[2] += size; /* what is held or unobserved does not count */
   double frame[AT_LENS];
   if (args->to.poses) {
     frame_of_pose(pose, frame);
@@ -118,7 +120,7 @@ SUMMING_KERNEL(step_views, HEAVY_ITEMS) {
     const double step =
         i < LENS_SIZE ? view_step(blocks, args->move.step, index, POSE_SIZE + i) : 0;
     to[i] = from[i] + step;
-    if (!counts_lens || i >= LENS_SIZE) continue;
+    if (!counts_lens || step == 0) continue;
     totals->sum[1] += step * step;
     totals->sum[2] += from[i] * from[i];
   }

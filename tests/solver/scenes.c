@@ -137,6 +137,24 @@ static void odd_scenes_solve(void **state) {
     solve_oddity(&ODDITIES[i], *state);
 }
 
+static void an_unobserved_camera_may_be_anywhere(void **state) {
+  (void)state;
+  double costs[3];
+  for (int far = 0; far < 3; far++) {
+    sheaf_problem *problem = make_scene((SceneRecipe){.poses = 7, .points = 61});
+    hide_the_first_of_each(problem);
+    observe_and_disturb(problem, 5);
+    if (far) problem->poses[3 * far - 1] = 1e300;
+    sheaf_problem *original = copy_problem(problem);
+    sheaf_solver *solver = make_solver(problem, "precision=fp64");
+    costs[far] = solve_checked(solver)->final_cost;
+    assert_near(costs[far], costs[0], 0);
+    assert_memory_equal(problem->poses, original->poses, sizeof(double[6]));
+    sheaf_solver_free(solver);
+    sheaf_problem_free(problem), sheaf_problem_free(original);
+  }
+}
+
 static void an_overflow_of_fp32_goes_on_in_fp64(void **state) {
   (void)state;
   sheaf_problem *problem = make_scene((SceneRecipe){.poses = 6, .points = 50, .noise = 0.3});
@@ -179,6 +197,7 @@ int main(int argc, char **argv) {
       cmocka_unit_test_prestate(odd_scenes_solve, "precision=fp32"),
       cmocka_unit_test_prestate(odd_scenes_solve, "precision=fp64"),
       cmocka_unit_test_prestate(odd_scenes_solve, "precision=bf16"),
+      cmocka_unit_test(an_unobserved_camera_may_be_anywhere),
       cmocka_unit_test(an_overflow_of_fp32_goes_on_in_fp64),
       cmocka_unit_test(an_optimum_stays_one),
       cmocka_unit_test(an_infinite_start_names_its_observation),
