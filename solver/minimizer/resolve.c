@@ -53,8 +53,15 @@ static void tighten_for_few_views(sheaf_options *options, const sheaf_problem *p
   Settings *settings = &options->settings;
   if (problem->arrays.pose_count > FEW_VIEWS || settings->preset == PRESET_CERES) return;
   if (settings->precision == PRECISION_AUTO) settings->precision = PRECISION_FP64;
-  if (settings->precision == PRECISION_FP64 && !sheaf_options_given(options, "eta"))
+  if (settings->precision != PRECISION_BF16 && !sheaf_options_given(options, "eta"))
     settings->eta = 1e-3;
+}
+
+/* CGNR's stopping test also counts what the points gain, so the same eta stops it sooner. */
+static void tighten_for_cgnr(sheaf_options *options) {
+  Settings *settings = &options->settings;
+  if (settings->linear_solver == SOLVER_CGNR && !sheaf_options_given(options, "eta"))
+    settings->eta = fmin(settings->eta, 0.1);
 }
 
 /* Block Jacobi passes a correction on by one hop an iteration, and a chain bends the more easily
@@ -83,6 +90,7 @@ sheaf_status resolve_options(sheaf_options *options, const sheaf_problem *proble
   settings->constant = resolve_constant(settings, problem);
   tighten_for_few_views(options, problem);
   resolve_method(settings);
+  tighten_for_cgnr(options);
   if (!linear_solver_of(settings) || !jacobian_kind_of(settings))
     return fail(error, SHEAF_UNSUPPORTED, "this build lacks that linear solver or Jacobian");
   return SHEAF_OK;

@@ -71,6 +71,7 @@ static void few_views_are_solved_tightly(void **state) {
   assert_chosen(few, "precision=fp32", "precision", "fp32");
   assert_chosen(more, "", "precision", "fp32");
   assert_chosen(more, "", "eta", "0.2");
+  assert_chosen(more, "linear_solver=cgnr", "eta", "0.1");
   sheaf_problem_free(more);
   sheaf_problem_free(few);
 }
