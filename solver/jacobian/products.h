@@ -4,6 +4,18 @@
 #include "jacobian/recompute.h"
 #include "scene/point_block.h"
 
+/* Gathering bounds the pass by point, and lanes that read one address cost as much as one. So the
+ * loads of a record that hold only a shared lens or its step are taken from one view. */
+DEVICE void gather_view(const Linearization *at, Indices index, Reals view[RECORD_SIZE]) {
+  const Indices sharer = choose_index(index < at->first_sharers, splat_index(0), index);
+  UNROLLED (i, RECORD_SIZE / 4) {
+    const int first = 4 * i;
+    const bool is_lens = (first >= AT_LENS && first + 4 <= AT_STEP) || first >= AT_STEP + POSE_SIZE;
+    gather((const Real *)at->views + first, RECORD_SIZE, GENERAL_LENS && is_lens ? sharer : index,
+           4, view + first);
+  }
+}
+
 /* y = C^-1 E'F x for the points of one slice. */
 DEVICE void eliminate_slice(const RecomputePass *args, int64_t slice) {
   const Linearization *at = &args->at;
@@ -17,7 +29,7 @@ DEVICE void eliminate_slice(const RecomputePass *args, int64_t slice) {
     if (slot + LANES < track.end_slot) next = load_index(args->layout.slot_views + slot + LANES);
     Reals view[RECORD_SIZE];
     Reals u[2];
-    gather((const Real *)at->views, RECORD_SIZE, view_in(views), RECORD_SIZE, view);
+    gather_view(at, view_in(views), view);
     const Projection seen = project_records(at, view, view_in(views), position, track.point,
                                             slot_weights(at, slot, views));
     apply_jacobians(&seen, view, view + AT_STEP, NULL, u);

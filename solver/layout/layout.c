@@ -13,7 +13,7 @@ static int32_t most_rows(const Backend *backend, int64_t observations) {
 }
 
 static Bins plan_bins(const Backend *backend, const Layout *layout) {
-  enum { LEAST_MEAN_BIN = 128 };
+  enum { LEAST_MEAN_BIN = 64 };
   const bool on_device = backend_is_device(backend);
   const double points_per_entry = (double)layout->points / ((double)layout->observations + 1);
   const int64_t window =

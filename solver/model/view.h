@@ -10,8 +10,9 @@
 enum { AT_CENTRE = 4, AT_LENS = 7, POSE_SIZE = 6 };
 enum { NARROW_LENS = 3, NARROW_STATE = 12, GENERAL_STATE = 16 };
 
-/* Passes read a rounded record of each view, which also holds the vector that they multiply. */
-enum { NARROW_AT_STEP = 10, NARROW_RECORD = 20, GENERAL_AT_STEP = 16, GENERAL_RECORD = 32 };
+/* Passes read a rounded record of each view, which also holds the vector that they multiply.
+ * Records of 32 floats would all start in the same bank of a GPU's cache. */
+enum { NARROW_AT_STEP = 10, NARROW_RECORD = 20, GENERAL_AT_STEP = 16, GENERAL_RECORD = 36 };
 
 #ifdef KERNEL_VARIANT
 #include "backend/kernel.h" /* for GENERAL_LENS */

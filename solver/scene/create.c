@@ -62,6 +62,7 @@ static const int32_t *number_views(Scene *scene, int constant) {
     scene->view_poses[view] = pose;
     scene->owners[view] = camera->block ? camera->block : view;
   }
+  scene->at.first_sharers = shared ? starts[1] : 0;
   scene->blocks = (Blocks){
       .views = views,
       .count = views + shared,

@@ -86,7 +86,7 @@ DEVICE bool any_lane(Mask mask) {
     return values;                                                                                 \
   }                                                                                                \
   DEVICE Wide load_at##suffix(const Scalar *base, Indices at) {                                    \
-    Wide values;                                                                                   \
+    Wide values = {0};                                                                             \
     UNROLLED (lane, LANES) values[lane] = base[(uint32_t)at[lane]];                                \
     return values;                                                                                 \
   }                                                                                                \

@@ -48,7 +48,7 @@ void prepare(Backend *backend, Plan *plan, const Csr *csr, bool transposed) {
       DESCRIBE(backend, cusparseCreateDnVec, &plan->y, y_size, y, plan->type) &&
       CUSPARSE(backend, cusparseSpMV_bufferSize, plan->operation, one, plan->matrix, plan->x, one,
                plan->y, plan->type, plan->algorithm, &bytes)) {
-    plan->buffer = backend_allocate(backend, 1, bytes);
+    plan->buffer = backend_zeros(backend, 1, bytes); /* cuSPARSE reads more than it writes */
     CUSPARSE(backend, cusparseSpMV_preprocess, plan->operation, one, plan->matrix, plan->x, one,
              plan->y, plan->type, plan->algorithm, plan->buffer);
   }
