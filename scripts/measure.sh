@@ -22,10 +22,12 @@ make_problem street --shape street --cameras 10000 --points 1000000
 make_problem street-2000 --shape street --cameras 2000 --points 200000
 make_problem aerial --shape aerial --cameras 5000 --points 1000000
 
-# sweep FOLDER PLAN [FLAG...]
+# sweep PLAN [FLAG...]. One without any result, such as a peer's that only timed out, is kept too.
 sweep() {
-  sheaf sweep "$plans/$2.ini" --out "$out/$1" --root . --quiet "${@:3}"
-  rm -r "$out/$1/.work"
+  local folder=$out/${1##*/}
+  echo "$1, at $SECONDS s" >&2
+  sheaf sweep "$plans/$1.ini" --out "$folder" --root . --quiet "${@:2}" || (($? == 1))
+  rm -r "$folder/.work"
 }
 
 # solve NAME INPUT [OPTION...]
@@ -33,6 +35,12 @@ solve() { sheaf solve "${@:2}" --quiet --log "$out/single/$1.json"; }
 
 # The same work in every step, whatever the problem.
 fixed_work=(--num-iterations 3 --eta 0 --max-linear-solver-iterations 10 --point-iterations 0)
+
+measure_peers() {
+  for plan in sheaf accuracy gpu-peers{,-5m,-29m} cpu ceres{,-iterative,-sparse}; do
+    sweep "report/$plan"
+  done
+}
 
 measure_files() {
   local TIMEFORMAT=%R cache round
