@@ -30,9 +30,9 @@ static ListPairs list_pairs(const Scene *scene, BlockChoice choice) {
   }
   list.keys = pair_keys_create(backend, list.views + kept, list.views);
   if (scene->at.weights) {
-    list.plan.points = backend_allocate(backend, list.keys.count, sizeof(int32_t));
+    list.plan.points = backend_zeros(backend, list.keys.count, sizeof(int32_t));
     for (int side = 0; side < 2; side++)
-      list.plan.slots[side] = backend_allocate(backend, list.keys.count, sizeof(uint32_t));
+      list.plan.slots[side] = backend_zeros(backend, list.keys.count, sizeof(uint32_t));
   }
   mark_diagonal(backend, list.views, &list);
   list_kept_pairs(backend, lots, &list);
