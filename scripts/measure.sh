@@ -42,8 +42,22 @@ measure_peers() {
   done
 }
 
+measure_chain() { sweep report/chain; }
+
+measure_methods() { sweep report/methods; }
+
+measure_large_methods() { sweep report/large-methods; }
+
+measure_cgnr() { sweep ceres-cgnr --problems large.txt --repeats 1; }
+
+# Its 120 logs are not kept.
+measure_gate() {
+  sheaf sweep calibration --out gate --quiet
+  sheaf compare --calibrate gate --cells 6 >"$out/single/gate.txt" || (($? == 1))
+}
+
 measure_files() {
-  local TIMEFORMAT=%R cache round
+  local TIMEFORMAT=%R cache
   cache=$(mktemp -d)
   for round in 1 2 3; do
     rm -rf "$cache"
