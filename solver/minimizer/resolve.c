@@ -57,11 +57,14 @@ static void tighten_for_few_views(sheaf_options *options, const sheaf_problem *p
     settings->eta = 1e-3;
 }
 
-/* CGNR's stopping test also counts what the points gain, so the same eta stops it sooner. */
-static void tighten_for_cgnr(sheaf_options *options) {
+/* CGNR's stopping test also counts what the points gain, so the same eta stops it sooner. And
+ * fitting points to cameras that are so far from their own step can trap them in a local minimum.
+ */
+static void take_care_with_cgnr(sheaf_options *options) {
   Settings *settings = &options->settings;
-  if (settings->linear_solver == SOLVER_CGNR && !sheaf_options_given(options, "eta"))
-    settings->eta = fmin(settings->eta, 0.1);
+  if (settings->linear_solver != SOLVER_CGNR) return;
+  if (!sheaf_options_given(options, "eta")) settings->eta = fmin(settings->eta, 0.1);
+  if (!sheaf_options_given(options, "point_iterations")) settings->point_iterations = 0;
 }
 
 /* Block Jacobi passes a correction on by one hop an iteration, and a chain bends the more easily
@@ -90,7 +93,7 @@ sheaf_status resolve_options(sheaf_options *options, const sheaf_problem *proble
   settings->constant = resolve_constant(settings, problem);
   tighten_for_few_views(options, problem);
   resolve_method(settings);
-  tighten_for_cgnr(options);
+  take_care_with_cgnr(options);
   if (!linear_solver_of(settings) || !jacobian_kind_of(settings))
     return fail(error, SHEAF_UNSUPPORTED, "this build lacks that linear solver or Jacobian");
   return SHEAF_OK;

@@ -72,6 +72,7 @@ static void few_views_are_solved_tightly(void **state) {
   assert_chosen(more, "", "precision", "fp32");
   assert_chosen(more, "", "eta", "0.2");
   assert_chosen(more, "linear_solver=cgnr", "eta", "0.1");
+  assert_chosen(more, "linear_solver=cgnr", "point_iterations", "0");
   sheaf_problem_free(more);
   sheaf_problem_free(few);
 }

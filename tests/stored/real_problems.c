@@ -74,8 +74,9 @@ static void subset_does_not_stall_as_the_radius_grows(void **state) {
   const double best_costs[] = {13344.244, 18033.90};
   for (int i = 0; i < 2; i++) {
     sheaf_problem *problem = problem_in(files[i]);
-    sheaf_solver *solver = make_solver(
-        problem, "preconditioner=subset precision=fp32 target_cost=%.17g", 1.005 * best_costs[i]);
+    sheaf_solver *solver =
+        make_solver(problem, "preconditioner=subset point_iterations=5 target_cost=%.17g",
+                    1.005 * best_costs[i]);
     assert_int_equal(solve_checked(solver)->termination, SHEAF_TARGET_REACHED);
     sheaf_solver_free(solver);
     sheaf_problem_free(problem);
