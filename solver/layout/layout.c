@@ -13,11 +13,11 @@ static int32_t most_rows(const Backend *backend, int64_t observations) {
 }
 
 static Bins plan_bins(const Backend *backend, const Layout *layout) {
-  enum { LEAST_MEAN_BIN = 64 };
   const bool on_device = backend_is_device(backend);
+  const double least_mean_bin = on_device ? 128 : 64; /* a shorter one leaves lanes idle */
   const double points_per_entry = (double)layout->points / ((double)layout->observations + 1);
   const int64_t window =
-      clamped((int64_t)(LEAST_MEAN_BIN * (double)layout->views * points_per_entry),
+      clamped((int64_t)(least_mean_bin * (double)layout->views * points_per_entry),
               on_device ? 1 << 19 : 1 << 15, INT32_MAX);
   const int64_t run_length = on_device ? layout->observations / 4096 : layout->observations / 256;
   return (Bins){.window_points = window,
