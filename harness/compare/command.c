@@ -21,10 +21,10 @@ static const char USAGE[] =
     "  --setup-threshold PERCENT  the same for set-up and solve together (25)\n"
     "  --cost-tolerance PERCENT   how far the final cost may rise (0.0001)\n"
     "  --count-tolerance PERCENT  how far iterations and device memory may rise (0)\n"
-    "  --max-repeats N            the most samples of a cell under each build (96)\n"
+    "  --max-repeats N            the most samples of a cell under each build (384)\n"
     "  --problems LIST            instead of the plan's\n";
 
-enum { FIRST_SAMPLES = 6, MOST_SAMPLES = 96, TRIALS = 2000, LARGEST_COUNT = 100000 };
+enum { FIRST_SAMPLES = 6, MOST_SAMPLES = 384, TRIALS = 2000, LARGEST_COUNT = 100000 };
 
 typedef struct Request {
   Gate gate;
