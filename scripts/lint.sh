@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Checks the layout of all code, and runs shellcheck and clang-tidy. clang-tidy needs a file's
-# flags, so it reads the files that the build folders compile.
+# Checks the layout of all code, and runs shellcheck, mypy and clang-tidy. clang-tidy needs a
+# file's flags, so it reads the files that the build folders compile.
 # usage: scripts/lint.sh BUILD_FOLDER...
 set -euo pipefail
 if (($# == 0)); then
@@ -26,6 +26,7 @@ compiled() {
 failed=0
 files '*.c' '*.h' '*.cpp' '*.cu' '*.cuh' | xargs -0 clang-format --dry-run --Werror || failed=1
 files '*.sh' '*.bash' .ci/run | xargs -0 shellcheck --external-sources || failed=1
+files '*.py' | xargs -0 mypy --strict --cache-dir "$work/mypy" || failed=1
 compiled | xargs -0 -n 4 -P "$(nproc)" clang-tidy --quiet -p "$work" 2>&1 |
   sed '/^[0-9]* warnings\? .*generated\.$/d' || failed=1
 exit "$failed"

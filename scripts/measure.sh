@@ -50,11 +50,10 @@ measure_large_methods() { sweep report/large-methods; }
 
 measure_cgnr() { sweep ceres-cgnr --problems large.txt --repeats 1; }
 
-# Its 120 logs are not kept.
-measure_gate() {
-  sheaf sweep calibration --out gate --quiet
-  sheaf compare --calibrate gate --cells 6 >"$out/single/gate.txt" || (($? == 1))
-}
+measure_gate() { sweep calibration; }
+
+# Needs the build target of that name on the path.
+measure_transposes() { time_transposed_products medium.txt >"$out/single/transposes.txt"; }
 
 measure_files() {
   local TIMEFORMAT=%R cache

@@ -1,0 +1,283 @@
+#!/usr/bin/env python3
+"""Rewrites the tables and plots of REPORT.md from the logs in results/.
+
+usage: scripts/report.py [--check] [SHEAF]
+
+SHEAF is the program, by default build/sheaf. With --check nothing is written, and the exit status
+is 1 if a table is out of date.
+"""
+from __future__ import annotations
+
+import csv
+import json
+import math
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from statistics import geometric_mean, median
+from typing import Any, Callable, Iterable
+
+ROOT = Path(__file__).resolve().parent.parent
+RESULTS = ROOT / "results"
+REAL = ["ladybug-49", "trafalgar-21", "dubrovnik-16", "final-93"]
+BENCHMARK = [*REAL, "small", "medium", "large"]
+PROBLEMS = [*BENCHMARK, "street", "aerial"]
+SOLVE, WITH_SETUP = "seconds_0.1pct", "seconds_0.1pct_with_setup"
+PEER_SWEEPS = ("sheaf", "cpu", "gpu-peers", "gpu-peers-5m", "gpu-peers-29m", "ceres",
+               "ceres-iterative", "ceres-sparse")
+PLOTS = {
+    "gap-time-large-txt.svg": ("sheaf", "gpu-peers-29m"),
+    "gap-time-street-2000-txt.svg": ("chain",),
+    "time.svg": ("methods",),
+}
+
+Cell = dict[str, str]  # a row of a report's results.csv
+
+
+class Reports:
+    """Runs `sheaf report` once for each set of sweeps."""
+
+    def __init__(self, sheaf: Path, scratch: Path) -> None:
+        self.sheaf = sheaf
+        self.scratch = scratch
+
+    def folder(self, *sweeps: str) -> Path:
+        out = self.scratch / "+".join(sweeps)
+        if not out.exists():
+            subprocess.run([self.sheaf, "report", *sweeps, "--out", out], cwd=RESULTS, check=True,
+                           stdout=subprocess.DEVNULL)
+        return out
+
+    def cells(self, *sweeps: str) -> list[Cell]:
+        with open(self.folder(*sweeps) / "results.csv", encoding="utf-8", newline="") as file:
+            return [{**row, "problem": row["problem"].removesuffix(".txt")}
+                    for row in csv.DictReader(file) if int(row["samples"])]
+
+
+def single_log(name: str) -> Any:
+    return json.loads((RESULTS / "single" / f"{name}.json").read_text(encoding="utf-8"))
+
+
+def table(head: list[str], rows: Iterable[list[str]]) -> str:
+    lines = [head, ["---"] + ["--:"] * (len(head) - 1), *rows]
+    return "".join(f"| {' | '.join(line)} |\n" for line in lines)
+
+
+def rounded(value: float) -> str:
+    """Three digits, or all before the point."""
+    if not math.isfinite(value):
+        return "–"
+    return f"{value:,.0f}" if value >= 99.95 else f"{value:#.3g}"
+
+
+def milliseconds(seconds: float) -> str:
+    return rounded(1e3 * seconds)
+
+
+def time_of(cell: Cell, measure: str = SOLVE) -> float:
+    return float(cell[measure] or "inf")
+
+
+def gap(cell: Cell) -> str:
+    share = float(cell["final_cost"]) / float(cell["best_cost"]) - 1
+    return f"{100 * share:+.4f}%".replace("-", "−")
+
+
+def best_times(cells: list[Cell], pattern: str, measure: str) -> dict[str, float]:
+    """By problem, the least median of the configurations whose label matches."""
+    times = dict.fromkeys(PROBLEMS, math.inf)
+    for cell in cells:
+        if re.match(pattern, cell["configuration"]):
+            times[cell["problem"]] = min(times[cell["problem"]], time_of(cell, measure))
+    return times
+
+
+def comparison(reports: Reports, measure: str, labels: dict[str, str]) -> str:
+    """The first label's times, then each other's with its ratio to the first."""
+    cells = reports.cells(*PEER_SWEEPS)
+    own, *peers = (best_times(cells, pattern, measure) for pattern in labels.values())
+    rows = [[problem, milliseconds(own[problem])] for problem in PROBLEMS]
+    means = ["geometric mean, benchmark set", ""]
+    for peer in peers:
+        ratios = {p: peer[p] / own[p] for p in PROBLEMS if math.isfinite(peer[p])}
+        for row, p in zip(rows, PROBLEMS):
+            row.append(f"{milliseconds(peer[p])} ({rounded(ratios[p])}×)" if p in ratios else "–")
+        counted = [ratios[p] for p in BENCHMARK if p in ratios]
+        share = "" if len(counted) == len(BENCHMARK) else f" on {len(counted)}"
+        means.append(f"**{rounded(geometric_mean(counted))}×**{share}")
+    return table(["Problem", *labels], [*rows, means])
+
+
+GPU_SOLVERS = {
+    "Sheaf": "sheaf$",
+    "Spike": "spike",
+    "Caspar, tuned": "caspar",
+    "Caspar's example": "caspar$|caspar: damping=1 cg=20|caspar \\(",
+    "Ceres, CUDA": "ceres-cuda",
+}
+CPU_SOLVERS = {"Sheaf": "sheaf-cpu", "Ceres": "ceres($|[: ])"}
+
+
+def endings(reports: Reports) -> str:
+    precisions = {(c["problem"], c["configuration"]): c for c in reports.cells("accuracy")}
+    rows = []
+    for cell in reports.cells(*PEER_SWEEPS):
+        if cell["configuration"] != "sheaf":
+            continue
+        others = [precisions.get((cell["problem"], f"gpu: {name}")) for name in ("fp32", "fp64")]
+        rows.append([cell["problem"], f"{int(cell['observations']):,}", gap(cell),
+                     *(gap(other) if other else "–" for other in others),
+                     milliseconds(float(cell["setup_seconds"])),
+                     milliseconds(float(cell["solve_seconds"])),
+                     f"{float(cell['peak_device_bytes']) / 1e6:,.0f}"])
+    rows.sort(key=lambda row: PROBLEMS.index(row[0]))
+    return table(["Problem", "Observations", "No options", "fp32", "fp64", "Set-up, ms",
+                  "Whole solve, ms", "Device, MB"], rows)
+
+
+def by_configuration(cells: list[Cell]) -> dict[str, dict[str, Cell]]:
+    grouped: dict[str, dict[str, Cell]] = {}
+    for cell in cells:
+        grouped.setdefault(cell["configuration"], {})[cell["problem"]] = cell
+    return grouped
+
+
+def time_and_iterations(cell: Cell) -> str:
+    if not cell[SOLVE]:
+        return "–"
+    return f"{milliseconds(time_of(cell))} ({float(cell['linear_iterations_0.1pct']):,.0f})"
+
+
+def methods(reports: Reports) -> str:
+    rows = []
+    for label, cells in by_configuration(reports.cells("methods")).items():
+        worst = max(cells.values(), key=lambda c: float(c["final_cost"]) / float(c["best_cost"]))
+        rows.append([f"`{label}`", *(time_and_iterations(cells[p]) for p in REAL), gap(worst)])
+    return table(["Configuration", *REAL, "Worst end"], rows)
+
+
+def large_methods(reports: Reports) -> str:
+    made = PROBLEMS[len(REAL):]
+    return table(["Configuration", *made],
+                 ([f"`{label}`", *(time_and_iterations(cells[p]) for p in made)]
+                  for label, cells in by_configuration(reports.cells("large-methods")).items()))
+
+
+def chain(reports: Reports) -> str:
+    return table(["Preconditioner", "ms (CG iterations)", "With set-up, ms"],
+                 ([f"`{cell['configuration'].split()[-1]}`", time_and_iterations(cell),
+                   milliseconds(time_of(cell, WITH_SETUP))] for cell in reports.cells("chain")))
+
+
+def published(reports: Reports) -> str:
+    path = reports.folder("ceres-cgnr") / "tables" / "published-ceres-cgnr.md"
+    return path.read_text(encoding="utf-8").replace("large.txt another problem", "large")
+
+
+def kernels(_: Reports) -> str:
+    timed = {entry["name"].split("/")[0]: entry for entry in single_log("kernels")["benchmarks"]}
+    with open(RESULTS / "single" / "counters.csv", encoding="utf-8", newline="") as file:
+        counters = {(row["Kernel Name"].split("_cuda")[0], row["Metric Name"].split(".")[0]):
+                    float(row["Metric Value"].replace(",", "")) for row in csv.DictReader(file)}
+    peak = timed["copy"]["bytes_per_second"]
+    units = ("lts__throughput", "l1tex__throughput", "sm__inst_executed_pipe_fma",
+             "sm__inst_executed_pipe_fp64")
+    rows = []
+    for name in ("evaluate", "damp_points", "sum_blocks", "point_pass", "view_pass"):
+        kernel = name.replace("sum_blocks", "sum_run_blocks")
+        moved = 1e9 * counters[kernel, "dram__bytes"] / counters[kernel, "gpu__time_duration"]
+        shares = [100 * timed[name]["bytes_per_second"] / peak, 100 * moved / peak,
+                  *(counters[kernel, unit] for unit in units)]
+        rows.append([f"`{name}`", rounded(timed[name]["real_time"] / 1e3),
+                     *(f"{share:.0f}%" for share in shares)])
+    return table(["Kernel", "ms", "Bytes needed", "Bytes moved", "L2", "L1", "fp32", "fp64"], rows) + (
+        f"\nThe measured peaks are {rounded(peak / 1e12)} TB/s and "
+        f"{rounded(timed['arithmetic']['flops_per_second'] / 1e12)} TFLOP/s in fp32. One Schur "
+        f"product takes {rounded(timed['schur_product']['real_time'] / 1e3)} ms.\n")
+
+
+def step_seconds(log: Any) -> float:
+    """The median step. One after a rejection evaluates twice, so the first counts there."""
+    times = [step["seconds"] for step in log["iterations"]]
+    steps = [after - before for before, after in zip(times, times[1:])]
+    return float(median(steps) if log["iterations"][1]["accepted"] else steps[0])
+
+
+def fixed_work(names: dict[str, str]) -> str:
+    logs = [single_log(name) for name in names.values()]
+    rows = []
+    for label, log in zip(names, logs):
+        seconds, size = step_seconds(log), log["peak_device_bytes"]
+        rows.append([label, f"{milliseconds(seconds)} ({rounded(seconds / step_seconds(logs[0]))}×)",
+                     f"{size / 1e6:,.0f} ({rounded(size / logs[0]['peak_device_bytes'])}×)"])
+    return table(["Problem", "Step, ms", "Device, MB"], rows)
+
+
+def files(_: Reports) -> str:
+    text = (RESULTS / "single" / "files.tsv").read_text(encoding="utf-8")
+    lines = [line.split("\t") for line in text.splitlines()]
+    return table(["From", "Seconds"],
+                 ([label, rounded(median(float(line[2]) for line in lines if line[0] == source))]
+                  for source, label in (("text", "the text file"), ("cache", "the binary cache"))))
+
+
+def transposes(_: Reports) -> str:
+    text = (RESULTS / "single" / "transposes.txt").read_text(encoding="utf-8")
+    rows: dict[str, list[str]] = {}
+    for way, time, bits in re.findall(r"A'x, (.+?) +([\d.]+) ms +(\w+) bits", text):
+        rows.setdefault(way, [way, "yes" if bits == "same" else "no"]).append(rounded(float(time)))
+    return table(["Aᵀx by", "Same bits", "E, fp32", "F, fp32", "E, fp64", "F, fp64"], rows.values())
+
+
+TABLES: dict[str, Callable[[Reports], str]] = {
+    "peers": lambda reports: comparison(reports, SOLVE, GPU_SOLVERS),
+    "peers-with-setup": lambda reports: comparison(reports, WITH_SETUP, GPU_SOLVERS),
+    "cpu": lambda reports: comparison(reports, WITH_SETUP, CPU_SOLVERS),
+    "endings": endings,
+    "methods": methods,
+    "large-methods": large_methods,
+    "chain": chain,
+    "published": published,
+    "transposes": transposes,
+    "kernels": kernels,
+    "files": files,
+    "scale": lambda _: fixed_work({"large": "scale-1", "ten times that": "scale-10"}),
+    "cameras": lambda _: fixed_work({
+        "BAL": "cameras-medium",
+        "COLMAP, a `RADIAL` for each image": "cameras-own",
+        "one `SIMPLE_RADIAL` for all": "cameras-shared",
+        "the same with a Huber loss": "cameras-huber",
+        "one `OPENCV` for all": "cameras-opencv"}),
+}
+
+
+def main(words: list[str]) -> int:
+    is_check = "--check" in words
+    programs = [word for word in words if word != "--check"]
+    sheaf = Path(programs[0] if programs else ROOT / "build" / "sheaf").resolve()
+    if len(programs) > 1 or not sheaf.is_file():
+        print(__doc__, file=sys.stderr)
+        return 2
+    paper = ROOT / "REPORT.md"
+    old = paper.read_text(encoding="utf-8")
+    with tempfile.TemporaryDirectory() as scratch:
+        reports = Reports(sheaf, Path(scratch))
+        new = re.sub(r"(<!-- table: (\S+) -->\n).*?(<!-- end -->)",
+                     lambda found: f"{found[1]}\n{TABLES[found[2]](reports)}\n{found[3]}", old,
+                     flags=re.DOTALL)
+        if is_check:
+            if new != old:
+                print("REPORT.md is out of date; run scripts/report.py", file=sys.stderr)
+            return int(new != old)
+        (RESULTS / "plots").mkdir(exist_ok=True)
+        for name, sweeps in PLOTS.items():
+            shutil.copy(reports.folder(*sweeps) / "plots" / name, RESULTS / "plots")
+    paper.write_text(new, encoding="utf-8")
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
