@@ -3,7 +3,8 @@
 
 #include "layout/layout.h"
 
-/* The hops from one view to the farthest that it is connected with, or `most` if that is less. */
+/* The hops from one view to the farthest that it is connected with, or `most` if that is less. If
+ * that view lies apart from most others, a few more are tried. */
 C_LINKAGE int32_t chain_length(Backend *backend, const Layout *layout, int32_t most);
 
 /* A breadth-first search. Threads that write one word write the same value. */

@@ -69,7 +69,8 @@ static void take_care_with_cgnr(sheaf_options *options) {
 
 /* Block Jacobi passes a correction on by one hop an iteration, and a chain bends the more easily
  * the narrower it is. Its width is about its views over its hops. */
-static bool needs_coarse_grid(Backend *backend, const Layout *layout) {
+static bool needs_coarse_grid(const Settings *settings, Backend *backend, const Layout *layout) {
+  if (settings->constant & (CONSTANT_POINTS | CONSTANT_POSES)) return false; /* nothing can bend */
   if (layout->views < LEAST_CHAIN_VIEWS) return false;
   const int32_t hops =
       (int32_t)fmin(ceil(sqrt((double)layout->views / WIDTH_A_HOP)), LONGEST_SEARCH);
@@ -79,8 +80,8 @@ static bool needs_coarse_grid(Backend *backend, const Layout *layout) {
 void resolve_preconditioner(Settings *settings, Backend *backend, const Layout *layout) {
   if (settings->preconditioner == PRECONDITIONER_AUTO &&
       settings->linear_solver == SOLVER_ITERATIVE_SCHUR)
-    settings->preconditioner =
-        preconditioner_named(needs_coarse_grid(backend, layout) ? "two_grid" : "schur_jacobi");
+    settings->preconditioner = preconditioner_named(
+        needs_coarse_grid(settings, backend, layout) ? "two_grid" : "schur_jacobi");
 }
 
 sheaf_status resolve_options(sheaf_options *options, const sheaf_problem *problem,

@@ -38,6 +38,7 @@ sheaf_status sheaf_solver_create(sheaf_problem *problem, const sheaf_options *op
 sheaf_status solver_create(sheaf_problem *problem, const sheaf_options *options, Ranks *ranks,
                            sheaf_solver **solver, sheaf_error *error) {
   const double began = host_seconds();
+  if (!solver) return fail(error, SHEAF_BAD_INPUT, "there is no place for the solver");
   *solver = NULL;
   if (!problem) return fail(error, SHEAF_BAD_INPUT, "a solver needs a problem");
   sheaf_solver *made = calloc(1, sizeof *made);
@@ -65,6 +66,7 @@ sheaf_status solver_create(sheaf_problem *problem, const sheaf_options *options,
 }
 
 void sheaf_solver_set_callback(sheaf_solver *solver, sheaf_callback callback, void *user) {
+  if (!solver) return;
   solver->callback = callback;
   solver->user = user;
 }

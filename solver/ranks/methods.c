@@ -26,7 +26,7 @@ static const char *obstacle_in(const Settings *settings) {
 
 sheaf_status sheaf_ranks_check_options(const sheaf_options *options, sheaf_error *error) {
   TRY(sheaf_options_check(options, error));
-  const char *name = obstacle_in(&options->settings);
+  const char *name = options ? obstacle_in(&options->settings) : NULL;
   if (!name) return SHEAF_OK;
   return fail(error, SHEAF_UNSUPPORTED,
               "%s %s does not run across ranks; these do, with jacobian recompute: linear_solver "

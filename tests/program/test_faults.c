@@ -82,7 +82,7 @@ static void a_direct_solver_does_not_hang_under_a_cap(void **state) {
       "sh", "-c", "ulimit -v 200000 && exec timeout -s KILL 20 \"$@\"", "sh", program_under_test(),
       "solve", "--backend=cpu", "--num-threads=1", "--linear-solver=dense_schur", "scene.txt");
   assert_exit(outcome, 2);
-  assert_contains(outcome.err, "MB more address space");
+  assert_contains(outcome.err, "MB of address space");
 }
 
 /* One unpreconditioned iteration a step makes this creep on for ever. */

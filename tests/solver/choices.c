@@ -57,9 +57,21 @@ static void only_a_long_chain_gets_a_coarse_grid(void **state) {
   assert_chosen(thin, "", "preconditioner", "two_grid");
   assert_chosen(thin, "preset=ceres", "preconditioner", "jacobi");
   assert_chosen(thin, "preconditioner=identity", "preconditioner", "identity");
+  assert_chosen(thin, "constant=points", "preconditioner", "schur_jacobi");
   assert_chosen(thick, "", "preconditioner", "schur_jacobi");
   sheaf_problem_free(thick);
   sheaf_problem_free(thin);
+}
+
+/* Gives the first `strays` views a point each, which they alone see. */
+static void a_chain_is_found_behind_stray_views(void **state) {
+  (void)state;
+  for (int strays = 1; strays < 30; strays += 9) {
+    sheaf_problem *problem = make_chain(300, 3);
+    for (int i = 0; i < 4 * strays; i++) problem->observation_poses[i] = i / 4;
+    assert_chosen(problem, "", "preconditioner", "two_grid");
+    sheaf_problem_free(problem);
+  }
 }
 
 static void few_views_are_solved_tightly(void **state) {
@@ -81,6 +93,7 @@ int main(int argc, char **argv) {
   if (!use_backend(argc, argv)) return EXIT_SKIPPED;
   const struct CMUnitTest tests[] = {cmocka_unit_test(hops_are_counted),
                                      cmocka_unit_test(only_a_long_chain_gets_a_coarse_grid),
+                                     cmocka_unit_test(a_chain_is_found_behind_stray_views),
                                      cmocka_unit_test(few_views_are_solved_tightly)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
