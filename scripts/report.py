@@ -87,7 +87,7 @@ def gap(cell: Cell) -> str:
 
 
 def best_times(cells: list[Cell], pattern: str, measure: str) -> dict[str, float]:
-    """By problem, the least median of the configurations whose label matches."""
+    """By problem, the least time of the configurations whose label matches."""
     times = dict.fromkeys(PROBLEMS, math.inf)
     for cell in cells:
         if re.match(pattern, cell["configuration"]):
@@ -96,9 +96,11 @@ def best_times(cells: list[Cell], pattern: str, measure: str) -> dict[str, float
 
 
 def comparison(reports: Reports, measure: str, labels: dict[str, str]) -> str:
-    """The first label's times, then each other's with its ratio to the first."""
+    """The first label's median, then each other's fastest sample with its ratio to that."""
     cells = reports.cells(*PEER_SWEEPS)
-    own, *peers = (best_times(cells, pattern, measure) for pattern in labels.values())
+    ours, *theirs = labels.values()
+    own = best_times(cells, ours, measure)
+    peers = [best_times(cells, pattern, f"{measure}_low") for pattern in theirs]
     rows = [[problem, milliseconds(own[problem])] for problem in PROBLEMS]
     means = ["geometric mean, benchmark set", ""]
     for peer in peers:
@@ -114,7 +116,7 @@ def comparison(reports: Reports, measure: str, labels: dict[str, str]) -> str:
 GPU_SOLVERS = {
     "Sheaf": "sheaf$",
     "Spike": "spike",
-    "Caspar, tuned": "caspar",
+    "Caspar, best tried": "caspar",
     "Caspar's example": "caspar$|caspar: damping=1 cg=20|caspar \\(",
     "Ceres, CUDA": "ceres-cuda",
 }
@@ -227,7 +229,7 @@ def files(_: Reports) -> str:
 def transposes(_: Reports) -> str:
     text = (RESULTS / "single" / "transposes.txt").read_text(encoding="utf-8")
     rows: dict[str, list[str]] = {}
-    for way, time, bits in re.findall(r"A'x, (.+?) +([\d.]+) ms +(\w+) bits", text):
+    for way, time, bits in re.findall(r"(?:A'x, |(?=refresh))(.+?) +([\d.]+) ms +(\w+) bits", text):
         rows.setdefault(way, [way, "yes" if bits == "same" else "no"]).append(rounded(float(time)))
     return table(["Aᵀx by", "Same bits", "E, fp32", "F, fp32", "E, fp64", "F, fp64"], rows.values())
 
