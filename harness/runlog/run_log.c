@@ -90,7 +90,8 @@ static json_t *seconds_record(const RunFacts *run) {
 
 static const char *status_name(const RunFacts *run) {
   switch (run->error.status) {
-  case SHEAF_OK: return sheaf_termination_name(run->summary->termination);
+  case SHEAF_OK:
+    return sheaf_termination_name(run->summary ? run->summary->termination : SHEAF_FAILED);
   case SHEAF_BAD_OPTION:
   case SHEAF_UNSUPPORTED: return "unsupported";
   case SHEAF_OUT_OF_MEMORY: return "out_of_memory";
@@ -100,7 +101,8 @@ static const char *status_name(const RunFacts *run) {
 
 json_t *run_log_record(const RunFacts *run) {
   const sheaf_options *used = run->summary ? run->summary->options : run->options;
-  const char *reason = run->error.status == SHEAF_OK ? run->summary->reason : run->error.message;
+  const char *reason =
+      run->summary && run->error.status == SHEAF_OK ? run->summary->reason : run->error.message;
   json_t *log = json_pack(
       "{si ss so so so so ss so so sI s[]}", "format", RUN_LOG_FORMAT, "solver", "sheaf", "problem",
       input_record(&run->input), "options", solver_options_record(used, false), "options_given",

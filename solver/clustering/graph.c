@@ -54,6 +54,7 @@ Graph graph_of_views(const Scene *scene, int64_t height_cap) {
                        host_copy(backend, seen.columns, seen.edges)};
   const uint32_t *weights = host_copy(backend, seen.shared_points, seen.edges);
   visibility_release(backend, seen);
+  if (!pairs.rows || !pairs.columns) return (Graph){0};
   const Graph graph = graph_of_pairs(backend, (int32_t)scene->layout.views, pairs, weights);
   backend_release(backend, weights);
   backend_release(backend, pairs.columns);

@@ -91,6 +91,7 @@ static void create_sparse(BlockCholesky *self, const int64_t *first_places) {
   LowerPattern blocks = {.order = matrix->order};
   blocks.row_starts = widened(backend, matrix->row_starts, matrix->order + 1);
   blocks.columns = widened(backend, matrix->columns, matrix->count);
+  if (!blocks.row_starts || !blocks.columns) return;
   const int64_t *starts = place_rows(packing, backend, blocks, first_places);
   if (!starts) return;
   const int64_t count = starts[packing->order];

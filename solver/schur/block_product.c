@@ -10,7 +10,7 @@ BlockProduct block_product_create(Backend *backend, const BlockMatrix *matrix) {
   self.column_starts = group_starts(backend, columns, matrix->count, 0, matrix->order);
   backend_release(backend, columns);
   self.rounded = backend_zeros(backend, matrix->order,
-                               backend_real_bytes(backend) * VECTOR_STRIDE(matrix->width));
+                               backend_real_bytes(backend) * VECTOR_STRIDE((size_t)matrix->width));
   return self;
 }
 

@@ -116,7 +116,7 @@ Complement complement_create(const Scene *scene, BlockChoice choice, Storage sto
                         .storage = storage};
   const int64_t sums = plan->runs + shared.count;
   const size_t sum_bytes = backend_real_bytes(backend) * width * width;
-  const size_t block_bytes = storage_bytes(storage) * BLOCK_STRIDE(width);
+  const size_t block_bytes = storage_bytes(storage) * BLOCK_STRIDE((size_t)width);
   backend_require(backend,
                   (double)sums * (double)sum_bytes + (double)matrix.count * (double)block_bytes);
   plan->sums = backend_zeros(backend, sums, sum_bytes);

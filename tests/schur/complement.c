@@ -150,7 +150,7 @@ static Matrix dense_copy(Backend *backend, BlockMatrix matrix) {
   const int32_t *rows = on_host(backend, matrix.rows, matrix.count, sizeof *rows);
   const int32_t *columns = on_host(backend, matrix.columns, matrix.count, sizeof *columns);
   matrix.values =
-      on_host(backend, matrix.values, matrix.count, sizeof(double) * BLOCK_STRIDE(width));
+      on_host(backend, matrix.values, matrix.count, sizeof(double) * BLOCK_STRIDE((size_t)width));
   const Matrix copy = zero_matrix(matrix.order * width, matrix.order * width);
   for (int64_t block = 0; block < matrix.count; block++)
     for (int i = 0; i < width * width; i++) {

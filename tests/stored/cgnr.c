@@ -135,7 +135,7 @@ static void check_subset(Subject *subject) {
   const bool *chosen = choose_subset(subject->system->backend, &subject->solver->problem->arrays,
                                      subject->system->settings->subset_share);
   const Matrix mask = zero_matrix(subject->J.rows, 1);
-  for (int64_t i = 0; i < mask.rows; i++) mask.values[i] = chosen[i / 2];
+  for (int64_t i = 0; i < mask.rows; i++) mask.values[i] = chosen[i / 2] ? 1 : 0;
   check_preconditioner(subject,
                        inverse(normal_matrix(subject, times(diagonal_matrix(mask), subject->J))));
 }

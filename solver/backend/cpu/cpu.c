@@ -28,12 +28,16 @@ bool cpu_run(Backend *backend, int64_t count, int64_t grain, CpuRange *range, co
   return true;
 }
 
-/* Copies, or with no source clears. Beside a GPU some cores stay free: OpenMP's threads spin when
- * they are done, and the thread that launches kernels would wait milliseconds for its turn. */
+/* Beside a GPU some cores stay free: OpenMP's threads spin when they are done, and the thread that
+ * launches kernels would wait milliseconds for its turn. */
+static int copying_threads(const Backend *backend) {
+  return backend->threads - (backend_is_device(backend) ? backend->threads / 4 : 0);
+}
+
+/* Copies, or with no source clears. */
 static void fill(Backend *backend, char *to, const char *from, size_t bytes) {
   const size_t parts = bytes / COPY_GRAIN + 1;
-  const int threads = backend->threads - (backend_is_device(backend) ? backend->threads / 4 : 0);
-#pragma omp parallel for num_threads(threads) if (parts > 4)
+#pragma omp parallel for num_threads(copying_threads(backend)) if (parts > 4)
   for (size_t part = 0; part < parts; part++) {
     const size_t begin = part * COPY_GRAIN;
     const size_t length = part + 1 < parts ? COPY_GRAIN : bytes - begin;
