@@ -14,7 +14,7 @@ static _Noreturn void run_out_of_memory(size_t count, size_t size) {
 
 void *must_have(void *memory) {
   if (memory) return memory;
-  complain("out of memory");
+  complain("out of memory, even for a few kilobytes");
   exit(EXIT_FAILED);
 }
 
