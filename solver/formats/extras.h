@@ -73,5 +73,8 @@ Colour point_colour(const sheaf_problem *problem, int64_t point);
 /* The numbers that the file gave for this pose's rotation; NULL if none, or if it has changed. */
 const double *unchanged_rotation(const sheaf_problem *problem, int64_t pose);
 
+/* Names an observation in the terms of the problem's file: ids for COLMAP, and else indices. */
+void name_observation(const sheaf_problem *problem, int64_t observation, char *name, size_t size);
+
 /* Bundler's mark for an image that it could not place: its pose and focal length are zero. */
 bool is_unregistered(const sheaf_arrays *arrays, int64_t pose);

@@ -1,5 +1,6 @@
 /* The minimizer. Its tests and their order are those of Ceres Solver. */
 #include "backend/cuda/entry.h"
+#include "formats/extras.h"
 #include "minimizer/solver.h"
 #include "minimizer/trust_region.h"
 #include "model/residuals.h"
@@ -196,15 +197,17 @@ static void take_step(Minimizer *self) {
   finish_iteration(self, step);
 }
 
-static sheaf_status refuse_start(const sheaf_arrays *arrays, sheaf_error *error) {
-  for (int64_t i = 0; i < arrays->observation_count; i++) {
+static sheaf_status refuse_start(const sheaf_problem *problem, sheaf_error *error) {
+  for (int64_t i = 0; i < problem->arrays.observation_count; i++) {
     double residual[2];
-    observation_residual(arrays, i, residual);
-    if (!isfinite(residual[0] * residual[0] + residual[1] * residual[1]))
-      return fail(error, SHEAF_BAD_INPUT,
-                  "the initial cost is not finite: observation %lld (camera %d, point %d, all "
-                  "counted from 0) has a depth of zero, or a residual too large to square",
-                  (long long)i, arrays->observation_poses[i], arrays->observation_points[i]);
+    observation_residual(&problem->arrays, i, residual);
+    if (isfinite(residual[0] * residual[0] + residual[1] * residual[1])) continue;
+    char name[128];
+    name_observation(problem, i, name, sizeof name);
+    return fail(error, SHEAF_BAD_INPUT,
+                "the initial cost is not finite: %s has a depth of zero, or a residual too large "
+                "to square",
+                name);
   }
   return fail(error, SHEAF_BAD_INPUT,
               "the initial cost is not finite: the squared residuals overflow, or a point lies "
@@ -241,7 +244,7 @@ sheaf_status minimize(sheaf_solver *solver, double began, sheaf_error *error) {
   range_pop();
   if (!has_started) {
     self.summary->reason = "The initial cost is not finite.";
-    return refuse_start(&solver->problem->arrays, error);
+    return refuse_start(solver->problem, error);
   }
   if (self.has_moved) {
     phase_enter(&solver->phases, PHASE_TRANSFER,

@@ -62,6 +62,18 @@ static void an_infinite_cost_names_its_observation(void **state) {
   assert_false(path_exists("never.txt"));
 }
 
+static void an_infinite_cost_names_a_model_s_own_ids(void **state) {
+  (void)state;
+  assert_exit(run_program("mkdir", "flat"), 0);
+  scratch_write("flat/cameras.txt", "3 SIMPLE_PINHOLE 640 480 500 320 240\n");
+  scratch_write("flat/images.txt", "17 1 0 0 0 0 0 1 3 a.jpg\n300 200 88 310 210 901\n"
+                                   "42 1 0 0 0 1 0 0 3 b.jpg\n5 5 -1 330 220 88 340 230 901\n");
+  scratch_write("flat/points3D.txt", "88 0 0 4 9 9 9 0 17 0 42 1\n901 1 1 0 9 9 9 0 17 1 42 2\n");
+  const Outcome outcome = run_solve("flat");
+  assert_exit(outcome, 2);
+  assert_contains(outcome.err, "point 901 in image 42 (2D point 2)");
+}
+
 static void a_vast_header_is_refused_within_200_mb(void **state) {
   (void)state;
   if (run_program("sh", "-c", "ulimit -v 200000 && \"$0\" --version", program_under_test()).status)
@@ -237,6 +249,7 @@ int main(int argc, char **argv) {
       cmocka_unit_test(bad_usage_has_status_2_and_says_what_is_right),
       cmocka_unit_test(cuda_without_a_gpu_is_an_error),
       cmocka_unit_test(an_infinite_cost_names_its_observation),
+      cmocka_unit_test(an_infinite_cost_names_a_model_s_own_ids),
       cmocka_unit_test(a_vast_header_is_refused_within_200_mb),
       cmocka_unit_test(a_direct_solver_does_not_hang_under_a_cap),
       cmocka_unit_test(ctrl_c_keeps_the_best_parameters_and_a_kill_the_old_ones),
