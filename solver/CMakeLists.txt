@@ -2,6 +2,7 @@
 cmake_language(DEFER CALL include install.cmake)
 
 option(SHEAF_AVX2 "Also build the CPU passes for AVX2, chosen at run time" ON)
+set(SHEAF_PLAIN_PASS_FLAGS "" CACHE STRING "More compiler flags for the CPU passes without AVX2")
 
 find_package(OpenMP REQUIRED COMPONENTS C)
 find_package(ZLIB REQUIRED)
