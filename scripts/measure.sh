@@ -42,6 +42,11 @@ measure_peers() {
   done
 }
 
+# Needs no GPU. Ceres runs to the end here, which takes an hour on two cores.
+measure_cpu_peers() {
+  for plan in cpu-peers{,-made,-chain}; do sweep "report/$plan"; done
+}
+
 measure_chain() { sweep report/chain; }
 
 measure_methods() { sweep report/methods; }
