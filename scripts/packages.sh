@@ -23,7 +23,7 @@ for group in "$@"; do
     ;;
   ci)
     wanted+=(clang clang-format clang-tidy colmap jq libclang-rt-dev libomp-dev
-      iproute2 munge mypy shellcheck slurm-wlm)
+      iproute2 lld munge mypy shellcheck slurm-wlm)
     ;;
   *)
     echo "packages.sh: no group '$group'; the groups are build, plots, test and ci" >&2

@@ -11,6 +11,7 @@ from __future__ import annotations
 import csv
 import json
 import math
+import os
 import re
 import shutil
 import subprocess
@@ -40,15 +41,19 @@ Cell = dict[str, str]  # a row of a report's results.csv
 class Reports:
     """Runs `sheaf report` once for each set of sweeps."""
 
-    def __init__(self, sheaf: Path, scratch: Path) -> None:
+    def __init__(self, sheaf: Path, scratch: Path, draws: bool) -> None:
         self.sheaf = sheaf
         self.scratch = scratch
+        # Drawing takes nearly all the time, and without gnuplot on its path sheaf leaves it out.
+        self.environment = None if draws else {**os.environ, "PATH": str(scratch)}
 
     def folder(self, *sweeps: str) -> Path:
         out = self.scratch / "+".join(sweeps)
         if not out.exists():
-            subprocess.run([self.sheaf, "report", *sweeps, "--out", out], cwd=RESULTS, check=True,
-                           stdout=subprocess.DEVNULL)
+            done = subprocess.run([self.sheaf, "report", *sweeps, "--out", out], cwd=RESULTS,
+                                  env=self.environment, capture_output=True, text=True, check=False)
+            if done.returncode:
+                sys.exit(done.stderr)
         return out
 
     def cells(self, *sweeps: str) -> list[Cell]:
@@ -266,7 +271,7 @@ def main(words: list[str]) -> int:
     paper = ROOT / "REPORT.md"
     old = paper.read_text(encoding="utf-8")
     with tempfile.TemporaryDirectory() as scratch:
-        reports = Reports(sheaf, Path(scratch))
+        reports = Reports(sheaf, Path(scratch), draws=not is_check)
         new = re.sub(r"(<!-- table: (\S+) -->\n).*?(<!-- end -->)",
                      lambda found: f"{found[1]}\n{TABLES[found[2]](reports)}\n{found[3]}", old,
                      flags=re.DOTALL)

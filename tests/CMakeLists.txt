@@ -8,6 +8,9 @@ file(GLOB support CONFIGURE_DEPENDS support/*.c)
 add_library(sheaf_test_support STATIC ${support})
 target_include_directories(sheaf_test_support PUBLIC .)
 target_link_libraries(sheaf_test_support PUBLIC sheaf_core PkgConfig::CMOCKA)
+# The dense references are not under test, and under the sanitizers they would take a minute.
+set_source_files_properties(support/dense_algebra.c support/dense_system.c
+                            PROPERTIES COMPILE_OPTIONS "-O2;-fno-sanitize=all")
 
 # For support/allocation_faults.h.
 add_library(sheaf_allocation_faults INTERFACE)

@@ -19,7 +19,7 @@ static void *counted(void *block) {
   return block;
 }
 
-/* NOLINTBEGIN(bugprone-reserved-identifier): the linker chooses these names */
+/* NOLINTBEGIN(clang-diagnostic-reserved-identifier): the linker chooses these names */
 #define WRAP(Result, name, parameters)                                                             \
   Result __real_##name parameters, __wrap_##name parameters;                                       \
   Result __wrap_##name parameters
@@ -56,7 +56,7 @@ WRAP(void, free, (void *block)) {
   live_blocks -= block != NULL;
   __real_free(block);
 }
-/* NOLINTEND(bugprone-reserved-identifier) */
+/* NOLINTEND(clang-diagnostic-reserved-identifier) */
 
 size_t largest_allocation(void) { return atomic_exchange(&largest, 0); }
 
