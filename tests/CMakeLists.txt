@@ -8,7 +8,7 @@ file(GLOB support CONFIGURE_DEPENDS support/*.c)
 add_library(sheaf_test_support STATIC ${support})
 target_include_directories(sheaf_test_support PUBLIC .)
 target_link_libraries(sheaf_test_support PUBLIC sheaf_core PkgConfig::CMOCKA)
-# The dense references are not under test, and under the sanitizers they would take a minute.
+# The dense references are not under test, and the sanitizers would only slow them.
 set_source_files_properties(support/dense_algebra.c support/dense_system.c
                             PROPERTIES COMPILE_OPTIONS "-O2;-fno-sanitize=all")
 
