@@ -42,7 +42,7 @@ measure_peers() {
   done
 }
 
-# Needs no GPU. Ceres runs to the end here, which takes an hour on two cores.
+# Needs no GPU. Ceres runs to the end here, which takes 40 minutes on two cores.
 measure_cpu_peers() {
   for plan in cpu-peers{,-made,-chain}; do sweep "report/$plan"; done
 }

@@ -29,6 +29,7 @@ PROBLEMS = [*BENCHMARK, "street", "aerial"]
 SOLVE, WITH_SETUP = "seconds_0.1pct", "seconds_0.1pct_with_setup"
 PEER_SWEEPS = ("sheaf", "cpu", "gpu-peers", "gpu-peers-5m", "gpu-peers-29m", "ceres",
                "ceres-iterative", "ceres-sparse")
+TWO_CORE_SWEEPS = ("cpu-peers", "cpu-peers-made", "cpu-peers-chain")
 PLOTS = {
     "gap-time-large-txt.svg": ("sheaf", "gpu-peers-29m"),
     "gap-time-street-2000-txt.svg": ("chain",),
@@ -100,9 +101,10 @@ def best_times(cells: list[Cell], pattern: str, measure: str) -> dict[str, float
     return times
 
 
-def comparison(reports: Reports, measure: str, labels: dict[str, str]) -> str:
+def comparison(reports: Reports, measure: str, labels: dict[str, str],
+               sweeps: tuple[str, ...] = PEER_SWEEPS) -> str:
     """The first label's median, then each other's fastest sample with its ratio to that."""
-    cells = reports.cells(*PEER_SWEEPS)
+    cells = reports.cells(*sweeps)
     ours, *theirs = labels.values()
     own = best_times(cells, ours, measure)
     peers = [best_times(cells, pattern, f"{measure}_low") for pattern in theirs]
@@ -243,6 +245,8 @@ TABLES: dict[str, Callable[[Reports], str]] = {
     "peers": lambda reports: comparison(reports, SOLVE, GPU_SOLVERS),
     "peers-with-setup": lambda reports: comparison(reports, WITH_SETUP, GPU_SOLVERS),
     "cpu": lambda reports: comparison(reports, WITH_SETUP, CPU_SOLVERS),
+    "two-cores": lambda reports: comparison(
+        reports, WITH_SETUP, {"Sheaf": "sheaf-cpu", "Ceres": "ceres"}, TWO_CORE_SWEEPS),
     "endings": endings,
     "methods": methods,
     "large-methods": large_methods,
