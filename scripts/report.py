@@ -55,6 +55,8 @@ class Reports:
                                   env=self.environment, capture_output=True, text=True, check=False)
             if done.returncode:
                 sys.exit(done.stderr)
+            if self.environment is None:
+                sys.stderr.write(done.stderr)
         return out
 
     def cells(self, *sweeps: str) -> list[Cell]:
@@ -127,7 +129,7 @@ GPU_SOLVERS = {
     "Caspar's example": "caspar$|caspar: damping=1 cg=20|caspar \\(",
     "Ceres, CUDA": "ceres-cuda",
 }
-CPU_SOLVERS = {"Sheaf": "sheaf-cpu", "Ceres": "ceres($|[: ])"}
+CPU_SOLVERS = {"Sheaf": "sheaf-cpu", "Ceres": "ceres(?!-cuda)"}
 
 
 def endings(reports: Reports) -> str:
@@ -245,8 +247,7 @@ TABLES: dict[str, Callable[[Reports], str]] = {
     "peers": lambda reports: comparison(reports, SOLVE, GPU_SOLVERS),
     "peers-with-setup": lambda reports: comparison(reports, WITH_SETUP, GPU_SOLVERS),
     "cpu": lambda reports: comparison(reports, WITH_SETUP, CPU_SOLVERS),
-    "two-cores": lambda reports: comparison(
-        reports, WITH_SETUP, {"Sheaf": "sheaf-cpu", "Ceres": "ceres"}, TWO_CORE_SWEEPS),
+    "two-cores": lambda reports: comparison(reports, WITH_SETUP, CPU_SOLVERS, TWO_CORE_SWEEPS),
     "endings": endings,
     "methods": methods,
     "large-methods": large_methods,

@@ -64,7 +64,6 @@ static void an_infinite_cost_names_its_observation(void **state) {
 
 static void an_infinite_cost_names_a_model_s_own_ids(void **state) {
   (void)state;
-  assert_exit(run_program("mkdir", "flat"), 0);
   scratch_write("flat/cameras.txt", "3 SIMPLE_PINHOLE 640 480 500 320 240\n");
   scratch_write("flat/images.txt", "17 1 0 0 0 0 0 1 3 a.jpg\n300 200 88 310 210 901\n"
                                    "42 1 0 0 0 1 0 0 3 b.jpg\n5 5 -1 330 220 88 340 230 901\n");
