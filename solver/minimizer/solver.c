@@ -122,7 +122,9 @@ sheaf_status sheaf_solver_solve(sheaf_solver *solver, sheaf_error *error) {
   return backend_status(&engine->backend, error);
 }
 
-const sheaf_summary *sheaf_solver_summary(const sheaf_solver *solver) { return &solver->summary; }
+const sheaf_summary *sheaf_solver_summary(const sheaf_solver *solver) {
+  return solver ? &solver->summary : NULL;
+}
 
 void sheaf_solver_free(sheaf_solver *solver) {
   if (!solver) return;

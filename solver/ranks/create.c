@@ -62,6 +62,7 @@ sheaf_status sheaf_solver_create_on_ranks(sheaf_problem *problem, const sheaf_op
                                           const sheaf_ranks *ranks, sheaf_solver **solver,
                                           sheaf_error *error) {
   const double began = host_seconds();
+  if (!solver) return fail(error, SHEAF_BAD_INPUT, "there is no place for the solver");
   *solver = NULL;
   if (!is_sound(ranks))
     return fail(error, SHEAF_BAD_OPTION,
@@ -84,5 +85,5 @@ sheaf_status sheaf_solver_create_on_ranks(sheaf_problem *problem, const sheaf_op
 }
 
 const sheaf_ranks_summary *sheaf_solver_ranks(const sheaf_solver *solver) {
-  return solver->engine.ranks ? &solver->engine.ranks->summary : NULL;
+  return solver && solver->engine.ranks ? &solver->engine.ranks->summary : NULL;
 }
