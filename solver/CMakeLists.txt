@@ -22,10 +22,14 @@ file(GLOB_RECURSE kernels CONFIGURE_DEPENDS *_kernels.c)
 file(GLOB_RECURSE passes CONFIGURE_DEPENDS *_passes.c)
 list(FILTER sources EXCLUDE REGEX "/backend/cuda/[^/]*$|_passes\\.c$")
 
-file(GLOB cameras CONFIGURE_DEPENDS model/cameras/*.h)
-list(TRANSFORM cameras REPLACE ".+" "#include \"\\0\"\n")
-string(JOIN "" cameras ${cameras})
-file(CONFIGURE OUTPUT all_cameras.h CONTENT "${cameras}" @ONLY)
+# Each file in model/distortions defines the function of its name.
+file(GLOB distortions CONFIGURE_DEPENDS model/distortions/*.h)
+list(TRANSFORM distortions REPLACE ".+" "#include \"\\0\"\n" OUTPUT_VARIABLE includes)
+list(TRANSFORM distortions REPLACE ".*/(.+)\\.h$" "DISTORTION(\\1)\n" OUTPUT_VARIABLE rows)
+string(JOIN "" includes ${includes})
+string(JOIN "" rows ${rows})
+file(CONFIGURE OUTPUT distortion_sources.h CONTENT "${includes}" @ONLY)
+file(CONFIGURE OUTPUT distortions.def CONTENT "${rows}" @ONLY)
 
 # The whole library with its internal symbols, which the tests reach.
 add_library(sheaf_core STATIC ${sources})

@@ -8,7 +8,7 @@ KERNEL(normal_point_pass, TEAMS) {
   const Linearization *at = &args->at;
   const NormalProduct *product = &args->product;
   const int64_t stride = args->layout.points;
-  const Track track = track_of(&args->layout, index);
+  const Track track = track_of(args->layout.slice[index]);
   Reals position[4];
   Reals y[4];
   Reals sum[3] = {splat(0), splat(0), splat(0)};

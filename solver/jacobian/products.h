@@ -4,31 +4,30 @@
 #include "jacobian/recompute.h"
 #include "scene/point_block.h"
 
-/* Gathering bounds the pass by point, and lanes that read one address cost as much as one. So the
- * loads of a record that hold only a shared lens or its step are taken from one view. */
-// NOLINTBEGIN(clang-analyzer-deadcode.DeadStores): unused by the narrow family
 DEVICE void gather_view(const Linearization *at, Indices index, Reals view[RECORD_SIZE]) {
-  const Indices sharer = choose_index(index < at->first_sharers, splat_index(0), index);
   UNROLLED (i, RECORD_SIZE / 4) {
     const int first = 4 * i;
     const bool is_lens = (first >= AT_LENS && first + 4 <= AT_STEP) || first >= AT_STEP + POSE_SIZE;
-    gather((const Real *)at->views + first, RECORD_SIZE, GENERAL_LENS && is_lens ? sharer : index,
-           4, view + first);
+    gather((const Real *)at->views + first, RECORD_SIZE, holder_of(at, index, is_lens), 4,
+           view + first);
   }
 }
-// NOLINTEND(clang-analyzer-deadcode.DeadStores)
 
 /* y = C^-1 E'F x for the points of one slice. */
-DEVICE void eliminate_slice(const RecomputePass *args, int64_t slice) {
-  const Linearization *at = &args->at;
-  const Track track = track_of(&args->layout, slice);
+DEVICE void walk_slice(const RecomputePass *args, const Linearization *at, Slice slice) {
+  const Track track = track_of(slice);
+  const uint32_t end_slot = (uint32_t)track.end_slot;
   Reals position[4];
   Reals sum[3] = {splat(0), splat(0), splat(0)};
-  Indices next = load_index(args->layout.slot_views + track.first_slot);
+  Reals factor[FACTOR_RECORD];
+  prefetch(args->layout.slot_views + track.first_slot, (track.end_slot - track.first_slot) * 4);
+  Indices next = stream_index(args->layout.slot_views + track.first_slot);
   gather((const Real *)at->points, POINT_RECORD, track.point, 4, position);
-  for (int64_t slot = track.first_slot; slot < track.end_slot; slot += LANES) {
+  gather((const Real *)at->factors, FACTOR_RECORD, track.point, FACTOR_RECORD, factor);
+  for (uint32_t slot = (uint32_t)track.first_slot; slot < end_slot; slot += LANES) {
     const Indices views = next;
-    if (slot + LANES < track.end_slot) next = load_index(args->layout.slot_views + slot + LANES);
+    if (slot + LANES < end_slot)
+      next = stream_at_index(args->layout.slot_views, (int32_t)(slot + LANES) + lane_numbers());
     Reals view[RECORD_SIZE];
     Reals u[2];
     gather_view(at, view_in(views), view);
@@ -37,40 +36,99 @@ DEVICE void eliminate_slice(const RecomputePass *args, int64_t slice) {
     apply_jacobians(&seen, view, view + AT_STEP, NULL, u);
     add_to_point(&seen, view, u, sum);
   }
-  Reals factor[FACTOR_RECORD];
   Reals y[4];
-  gather((const Real *)at->factors, FACTOR_RECORD, track.point, FACTOR_RECORD, factor);
   UNROLLED (i, 3) sum[i] = group_sum(sum[i], track.log_lanes);
   solve_point(factor, sum, y);
   y[3] = splat(0);
   scatter((Real *)at->points + AT_POINT_STEP, POINT_RECORD, track.point, track.leads, 4, y);
 }
 
+/* A row of a run's entries. */
+typedef struct Row {
+  Indices entries, point;
+  Mask is_real;
+  Reals weight, record[POINT_RECORD]; /* once it is gathered */
+} Row;
+
+DEVICE Row row_from(const Layout *layout, Run run, int32_t first) {
+  Row row;
+  row.entries = entries_from(run, first, &row.is_real);
+  row.point = stream_at_index(layout->entry_points, row.entries);
+  return row;
+}
+
+DEVICE Row gathered(const Linearization *at, Row row) {
+  row.weight = entry_weights(at, row.entries, row.is_real);
+  gather((const Real *)at->points, POINT_RECORD, row.point, POINT_RECORD, row.record);
+  return row;
+}
+
 /* Stores one run's part of F'(F x - E y), and returns each lane's share of x' times that. */
-DEVICE Reals multiply_run(const RecomputePass *args, int64_t index) {
-  const Linearization *at = &args->at;
-  const Run run = args->layout.run[index];
+DEVICE Reals walk_run(const RecomputePass *args, const Linearization *at, Run run,
+                      bool reads_ahead) {
   Reals view[RECORD_SIZE];
   Reals sum[WIDTH];
-  Mask is_next_real;
-  Indices next_entries = entries_from(run, run.begin, &is_next_real);
-  Indices next_point = load_at_index(args->layout.entry_points, next_entries);
+  prefetch(args->layout.entry_points + run.begin, (run.end - run.begin) * 4L);
+  Row next = row_from(&args->layout, run, run.begin);
+  Row row;
   broadcast((const Real *)at->views + (int64_t)run.view * RECORD_SIZE, RECORD_SIZE, view);
+  if (reads_ahead) {
+    row = gathered(at, next);
+    next = row_from(&args->layout, run, run.begin + LANES);
+  }
   UNROLLED (i, WIDTH) sum[i] = splat(0);
   for (int32_t first = run.begin; first < run.end; first += LANES) {
-    const Indices point = next_point;
-    const Reals weight = entry_weights(at, next_entries, is_next_real);
-    Reals record[POINT_RECORD];
+    const Row latest = gathered(at, next);
+    next = row_from(&args->layout, run, first + (1 + reads_ahead) * LANES);
+    if (!reads_ahead) row = latest;
     Reals u[2];
-    gather((const Real *)at->points, POINT_RECORD, point, POINT_RECORD, record);
-    next_entries = entries_from(run, first + LANES, &is_next_real);
-    next_point = load_at_index(args->layout.entry_points, next_entries);
-    const Projection seen = project_records(at, view, splat_index(run.view), record, point, weight);
-    apply_jacobians(&seen, view, view + AT_STEP, record + AT_POINT_STEP, u);
+    const Projection seen =
+        project_records(at, view, splat_index(run.view), row.record, row.point, row.weight);
+    apply_jacobians(&seen, view, view + AT_STEP, row.record + AT_POINT_STEP, u);
     add_to_view(&seen, u, sum);
+    row = latest;
   }
   STORE_TEAM_SUMS(sum, WIDTH, (Real *)args->partials + (int64_t)run.partial * WIDTH);
   Reals energy = splat(0);
   UNROLLED (i, WIDTH) energy += view[AT_STEP + i] * sum[i];
+  return energy;
+}
+
+/* A GPU spends an instruction on each line that a loop skips. So in fp32 the usual cases, of one
+ * distortion and no low parts, each get a copy of the loop that knows so. */
+#if defined(__CUDACC__) && !REAL_IS_DOUBLE
+enum { USUAL_CASES = GENERAL_LENS ? DISTORTION_COUNT : 1 };
+#else
+enum { USUAL_CASES = 0 };
+#endif
+
+/* USUAL_CASES for none of them. */
+DEVICE int case_of(const Linearization *at) {
+  if (!USUAL_CASES || at->point_lows) return USUAL_CASES;
+  return GENERAL_LENS ? at->distortion : 0;
+}
+
+DEVICE Linearization in_case(Linearization at, int number) {
+  if (number < USUAL_CASES) {
+    at.point_lows = NULL;
+    at.distortion = number;
+  }
+  return at;
+}
+
+DEVICE void eliminate_slice(const RecomputePass *args, Slice slice) {
+  UNROLLED (number, USUAL_CASES + 1) {
+    const Linearization known = in_case(args->at, number);
+    if (case_of(&args->at) == number) walk_slice(args, &known, slice);
+  }
+}
+
+DEVICE Reals multiply_run(const RecomputePass *args, Run run, bool reads_ahead) {
+  Reals energy = splat(0);
+  UNROLLED (number, USUAL_CASES + 1) {
+    const Linearization known = in_case(args->at, number);
+    if (case_of(&args->at) == number)
+      energy = walk_run(args, &known, run, reads_ahead && number < USUAL_CASES);
+  }
   return energy;
 }

@@ -7,7 +7,7 @@ KERNEL(add_runs, ITEMS) {
   const int64_t end = args->view_partials[view + 1];
   double sum = 0;
   for (int64_t run = args->view_partials[view]; run < end; run++) sum += partials[run * args->size];
-  args->sums[index] = args->is_final ? sum * args->blocks.scale[index] : sum;
+  args->sums[index] = args->is_final ? scaled(args->blocks.scale[index], sum) : sum;
 }
 
 KERNEL(add_shared_views, TEAMS) {
@@ -46,8 +46,8 @@ DEVICE double symmetric_entry(const double *triangle, int row, int column) {
 KERNEL(map_vector, ITEMS) {
   const int64_t block = index / WIDTH;
   args->vector[index] =
-      args->blocks.scale[index] *
-      mapped_entry(&args->blocks, block, args->sums + block * WIDTH, (int)(index % WIDTH));
+      scaled(args->blocks.scale[index],
+             mapped_entry(&args->blocks, block, args->sums + block * WIDTH, (int)(index % WIDTH)));
 }
 
 /* One row of M'A M, and that entry of each vector. */
@@ -65,16 +65,17 @@ KERNEL(map_blocks, ITEMS) {
       half[j] += column[(int64_t)i * POSE_SIZE] * symmetric_entry(sums, i, j);
   }
   const BlockSums *out = &args->out;
-  double diagonal = scale[row] * scale[row] * sums[TRIANGLE + WIDTH + row];
+  double diagonal = scaled(scale[row] * scale[row], sums[TRIANGLE + WIDTH + row]);
   UNROLLED (j, WIDTH) {
     if (j > row) continue;
-    const double entry = scale[row] * scale[j] * mapped_entry(blocks, block, half, j);
+    const double entry = scaled(scale[row] * scale[j], mapped_entry(blocks, block, half, j));
     if (out->blocks) out->blocks[block * TRIANGLE + lower_at(row, j)] = entry;
     if (j == row && args->diagonal_from_block) diagonal = entry;
   }
   if (out->diagonal) out->diagonal[index] = diagonal;
-  if (out->rhs) out->rhs[index] = scale[row] * mapped_entry(blocks, block, sums + TRIANGLE, row);
+  if (out->rhs)
+    out->rhs[index] = scaled(scale[row], mapped_entry(blocks, block, sums + TRIANGLE, row));
   if (out->gradient)
     out->gradient[index] =
-        scale[row] * mapped_entry(blocks, block, sums + TRIANGLE + 2L * WIDTH, row);
+        scaled(scale[row], mapped_entry(blocks, block, sums + TRIANGLE + 2L * WIDTH, row));
 }

@@ -12,6 +12,15 @@ static int32_t most_rows(const Backend *backend, int64_t observations) {
   return backend_is_device(backend) ? (int32_t)clamped(observations >> 16, 1, 16) : 32;
 }
 
+/* A long run saves partial sums, but a GPU waits for its last ones. */
+static int32_t run_length(const Backend *backend, int64_t observations) {
+  const int64_t length =
+      backend_is_device(backend)
+          ? clamped(observations >> 12, 64, clamped(observations >> 14, 512, 1024))
+          : clamped(observations >> 8, 64, 1024);
+  return (int32_t)(length / 32 * 32);
+}
+
 static Bins plan_bins(const Backend *backend, const Layout *layout) {
   const bool on_device = backend_is_device(backend);
   const double least_mean_bin = on_device ? 128 : 64; /* a shorter one leaves lanes idle */
@@ -19,10 +28,9 @@ static Bins plan_bins(const Backend *backend, const Layout *layout) {
   const int64_t window =
       clamped((int64_t)(least_mean_bin * (double)layout->views * points_per_entry),
               on_device ? 1 << 19 : 1 << 15, INT32_MAX);
-  const int64_t run_length = on_device ? layout->observations / 4096 : layout->observations / 256;
   return (Bins){.window_points = window,
                 .windows = layout->points / window + 1,
-                .run_length = (int32_t)clamped(run_length / 32 * 32, 64, 1024)};
+                .run_length = run_length(backend, layout->observations)};
 }
 
 static void order_tracks(Tracks *tracks, Backend *backend, const sheaf_arrays *arrays) {

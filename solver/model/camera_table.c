@@ -1,8 +1,11 @@
 #include "model/camera_table.h"
 
+#define ROW(name, distortion, colmap_id, roles, sign)                                              \
+  { name, colmap_id, sizeof(roles) - 1, roles, distortion, sign }
+
 static const CameraModel MODELS[] = {
-#define CAMERA_MODEL(NAME, prefix, colmap_id, roles, radial)                                       \
-  [SHEAF_CAMERA_##NAME] = {#NAME, colmap_id, sizeof(roles) - 1, roles, radial},
+#define CAMERA_MODEL(NAME, distortion, colmap_id, roles, sign)                                     \
+  [SHEAF_CAMERA_##NAME] = ROW(#NAME, DISTORTION_##distortion, colmap_id, roles, sign),
 #include "model/models.def"
 #undef CAMERA_MODEL
 };

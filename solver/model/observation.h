@@ -21,6 +21,61 @@
 #undef Number
 #undef TYPED
 
+#if GENERAL_LENS
+enum { FIRST_COEFFICIENT = POSE_SIZE + GENERAL_FOCALS, PRINCIPAL_X = WIDTH - 2 };
+
+/* Whether that entry of F is always 0. Compilers must not drop a product with 0 by themselves. */
+DEVICE bool is_void(int row, int column) {
+  return column == PRINCIPAL_X + 1 - row || (row == 0 && column == POSE_SIZE + 1);
+}
+
+/* u += F x, sum += F'u, and F: each for the lens's columns. */
+DEVICE void apply_lens_columns(const Projection *at, const Reals *x, Reals u[2]) {
+  UNROLLED (i, 2) {
+    Reals bend = at->by_k[i][0] * x[FIRST_COEFFICIENT];
+    UNROLLED (j, COEFFICIENTS - 1) bend += at->by_k[i][1 + j] * x[FIRST_COEFFICIENT + 1 + j];
+    u[i] += at->gain[i] * bend;
+    u[i] += at->by_first_focal[i] * x[POSE_SIZE];
+    u[i] += at->weight * x[PRINCIPAL_X + i];
+  }
+  u[1] += at->by_second_focal * x[POSE_SIZE + 1];
+}
+
+DEVICE void add_to_lens(const Projection *at, const Reals u[2], Reals *sum) {
+  UNROLLED (i, 2) {
+    const Reals pull = at->gain[i] * u[i];
+    UNROLLED (j, COEFFICIENTS) sum[FIRST_COEFFICIENT + j] += at->by_k[i][j] * pull;
+    sum[POSE_SIZE] += at->by_first_focal[i] * u[i];
+    sum[PRINCIPAL_X + i] += at->weight * u[i];
+  }
+  sum[POSE_SIZE + 1] += at->by_second_focal * u[1];
+}
+
+DEVICE void lens_columns(const Projection *at, Reals F[2][WIDTH]) {
+  UNROLLED (i, 2) {
+    F[i][POSE_SIZE] = at->by_first_focal[i];
+    F[i][POSE_SIZE + 1] = i ? at->by_second_focal : splat(0);
+    UNROLLED (j, COEFFICIENTS) F[i][FIRST_COEFFICIENT + j] = at->gain[i] * at->by_k[i][j];
+    UNROLLED (j, 2) F[i][PRINCIPAL_X + j] = i == j ? at->weight : splat(0);
+  }
+}
+#else
+DEVICE bool is_void(int row, int column) { return (void)row, (void)column, false; }
+
+DEVICE void apply_lens_columns(const Projection *at, const Reals *x, Reals u[2]) {
+  UNROLLED (i, 2) u[i] += DOT3(at->by_k, x + POSE_SIZE) * at->p[i];
+}
+
+DEVICE void add_to_lens(const Projection *at, const Reals u[2], Reals *sum) {
+  UNROLLED (j, LENS_SIZE) sum[POSE_SIZE + j] += at->by_k[j] * (at->p[0] * u[0] + at->p[1] * u[1]);
+}
+
+DEVICE void lens_columns(const Projection *at, Reals F[2][WIDTH]) {
+  UNROLLED (i, 2)
+    UNROLLED (j, LENS_SIZE) F[i][POSE_SIZE + j] = at->by_k[j] * at->p[i];
+}
+#endif
+
 /* u = F x - E y; `y` may be NULL. */
 DEVICE void apply_jacobians(const Projection *at, const Reals *view, const Reals *x, const Reals *y,
                             Reals u[2]) {
@@ -32,14 +87,8 @@ DEVICE void apply_jacobians(const Projection *at, const Reals *view, const Reals
     rotate(view, y, turned);
     UNROLLED (i, 3) move[i] -= turned[i];
   }
-  UNROLLED (i, 2) {
-#if GENERAL_LENS
-    u[i] = DOT3(at->by_P[i], move);
-    UNROLLED (j, LENS_SIZE) u[i] += at->by_k[i][j] * x[POSE_SIZE + j];
-#else
-    u[i] = DOT3(at->by_P[i], move) + DOT3(at->by_k, x + POSE_SIZE) * at->p[i];
-#endif
-  }
+  UNROLLED (i, 2) u[i] = DOT3(at->by_P[i], move);
+  apply_lens_columns(at, x, u);
 }
 
 /* sum += F'u */
@@ -52,13 +101,7 @@ DEVICE void add_to_view(const Projection *at, const Reals u[2], Reals *sum) {
     sum[i] += torque[i];
     sum[3 + i] += pull[i];
   }
-  UNROLLED (j, LENS_SIZE) {
-#if GENERAL_LENS
-    sum[POSE_SIZE + j] += at->by_k[0][j] * u[0] + at->by_k[1][j] * u[1];
-#else
-    sum[POSE_SIZE + j] += at->by_k[j] * (at->p[0] * u[0] + at->p[1] * u[1]);
-#endif
-  }
+  add_to_lens(at, u, sum);
 }
 
 /* sum += E'u */
@@ -74,12 +117,8 @@ DEVICE void view_jacobian(const Projection *at, Reals F[2][WIDTH]) {
   UNROLLED (i, 2) {
     CROSS(F[i], at->P, at->by_P[i]);
     UNROLLED (j, 3) F[i][3 + j] = at->by_P[i][j];
-#if GENERAL_LENS
-    UNROLLED (j, LENS_SIZE) F[i][POSE_SIZE + j] = at->by_k[i][j];
-#else
-    UNROLLED (j, LENS_SIZE) F[i][POSE_SIZE + j] = at->by_k[j] * at->p[i];
-#endif
   }
+  lens_columns(at, F);
 }
 
 DEVICE void point_jacobian(const Projection *at, const Reals *view, Reals E[2][3]) {

@@ -1,9 +1,10 @@
 /* The cameras' unknowns as the linear solvers see them: blocks of one width.
  *
  * Each view has a block, its pose and then its intrinsics. Intrinsics that several views share
- * have a block of their own after those. Entries that stand for nothing, or for something held,
- * have the scale 0 and so a zero column. Sharing, holding, scaling and Ceres's additive angle-axis
- * all lie in the map from these unknowns to the views' steps, at no cost for each observation. */
+ * have a block of their own after those, the most shared first. Entries that stand for nothing, or
+ * for something held, have the scale 0 and so a zero column. Sharing, holding, scaling and Ceres's
+ * additive angle-axis all lie in the map from these unknowns to the views' steps, at no cost for
+ * each observation. */
 #pragma once
 
 #include "backend/declare.h"
@@ -22,6 +23,9 @@ typedef struct Blocks {
 /* Symmetric and triangular matrices keep their lower triangle, row by row. */
 PORTABLE int lower_at(int row, int column) { return row * (row + 1) / 2 + column; }
 PORTABLE int triangle_size(int width) { return lower_at(width, 0); }
+
+/* A column of scale 0 counts for nothing, even where its sums have overflowed. */
+PORTABLE double scaled(double scale, double sum) { return scale == 0 ? 0 : scale * sum; }
 
 /* One entry of the step that the unknowns x give a view. */
 PORTABLE double view_step(const Blocks *blocks, const double *x, int64_t view, int entry) {

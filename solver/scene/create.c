@@ -1,9 +1,22 @@
 /* Numbering the views and the blocks, and allocating a scene. */
-#include "scene/intrinsics.h"
+#include "model/intrinsics.h"
 #include "scene/scene.h"
+
+#include <stdlib.h>
+
+static int block_width(int variant) {
+  return POSE_SIZE + (variant & VARIANT_GENERAL ? MAX_INTRINSICS : NARROW_LENS);
+}
 
 static bool is_held(const sheaf_problem *problem, sheaf_part part, int64_t index) {
   return problem->constant[part] && problem->constant[part][index];
+}
+
+static bool role_is_held(char role, int constant) {
+  const int group = role == 'f'   ? CONSTANT_FOCAL
+                    : role == 'c' ? CONSTANT_PRINCIPAL_POINT
+                                  : CONSTANT_DISTORTION;
+  return constant & (CONSTANT_INTRINSICS | group);
 }
 
 static bool intrinsic_is_free(const sheaf_problem *problem, int constant, int64_t camera,
@@ -15,7 +28,7 @@ static bool intrinsic_is_free(const sheaf_problem *problem, int constant, int64_
 bool scene_is_narrow(const sheaf_problem *problem, const Settings *settings) {
   for (int64_t camera = 0; camera < problem->arrays.camera_count; camera++) {
     const CameraModel *model = camera_model(problem->camera_models[camera]);
-    if (!model->radial) return false;
+    if (!model_is_narrow(model)) return false;
     for (int i = 0; i < model->size; i++)
       if (model->roles[i] == 'c' && intrinsic_is_free(problem, settings->constant, camera, i))
         return false;
@@ -33,12 +46,23 @@ typedef struct Sharing {
   int32_t poses, block, next_view; /* the block is 0 unless the camera is shared */
 } Sharing;
 
+typedef struct SharedLens {
+  int32_t poses, camera;
+} SharedLens;
+
+static int most_poses_first(const void *left, const void *right) {
+  const SharedLens *one = left;
+  const SharedLens *other = right;
+  return one->poses != other->poses ? other->poses - one->poses : one->camera - other->camera;
+}
+
 /* Returns the view of each pose, on the back end. */
 static const int32_t *number_views(Scene *scene, int constant) {
   Backend *backend = scene->backend;
   const sheaf_problem *problem = scene->problem;
   const int64_t views = problem->arrays.pose_count;
   Sharing *cameras = backend_host(backend, problem->arrays.camera_count, sizeof *cameras);
+  SharedLens *lenses = backend_host(backend, views / 2, sizeof *lenses);
   int32_t *starts = backend_host(backend, views + 1, sizeof *starts);
   int32_t *pose_views = backend_host(backend, views, sizeof *pose_views);
   scene->view_poses = backend_host(backend, views, sizeof *scene->view_poses);
@@ -47,12 +71,14 @@ static const int32_t *number_views(Scene *scene, int constant) {
 
   for (int64_t pose = 0; pose < views; pose++) cameras[problem->pose_cameras[pose]].poses++;
   int64_t shared = 0;
-  for (int64_t camera = 0; camera < problem->arrays.camera_count; camera++) {
-    if (cameras[camera].poses < 2 || !camera_is_free(problem, constant, camera)) continue;
-    cameras[camera].block = (int32_t)(views + shared);
-    cameras[camera].next_view = starts[shared];
-    starts[shared + 1] = starts[shared] + cameras[camera].poses;
-    shared++;
+  for (int32_t camera = 0; camera < problem->arrays.camera_count; camera++)
+    if (cameras[camera].poses > 1 && camera_is_free(problem, constant, camera))
+      lenses[shared++] = (SharedLens){cameras[camera].poses, camera};
+  qsort(lenses, shared, sizeof *lenses, most_poses_first);
+  for (int64_t i = 0; i < shared; i++) {
+    cameras[lenses[i].camera].block = (int32_t)(views + i);
+    cameras[lenses[i].camera].next_view = starts[i];
+    starts[i + 1] = starts[i] + lenses[i].poses;
   }
   int32_t next_view = starts[shared];
   for (int32_t pose = 0; pose < views; pose++) {
@@ -63,13 +89,13 @@ static const int32_t *number_views(Scene *scene, int constant) {
     scene->owners[view] = camera->block ? camera->block : view;
   }
   scene->at.first_sharers = shared ? starts[1] : 0;
-  scene->blocks = (Blocks){
-      .views = views,
-      .count = views + shared,
-      .width = POSE_SIZE + (backend->variant & VARIANT_GENERAL ? MAX_INTRINSICS : NARROW_LENS),
-      .shared_views = starts[shared],
-      .owners = backend_duplicate(backend, scene->owners, views, sizeof *scene->owners),
-      .shared_starts = backend_duplicate(backend, starts, shared + 1, sizeof *starts)};
+  scene->blocks =
+      (Blocks){.views = views,
+               .count = views + shared,
+               .width = block_width(backend->variant),
+               .shared_views = starts[shared],
+               .owners = backend_duplicate(backend, scene->owners, views, sizeof *scene->owners),
+               .shared_starts = backend_duplicate(backend, starts, shared + 1, sizeof *starts)};
   return backend_duplicate(backend, pose_views, views, sizeof *pose_views);
 }
 
@@ -105,6 +131,16 @@ static Parameters allocate_parameters(const Scene *scene, int state_size, bool a
   return parameters;
 }
 
+static int common_distortion(const sheaf_problem *problem) {
+  int common = MIXED_DISTORTIONS;
+  for (int64_t camera = 0; camera < problem->arrays.camera_count; camera++) {
+    const int own = camera_model(problem->camera_models[camera])->distortion;
+    if (camera && own != common) return MIXED_DISTORTIONS;
+    common = own;
+  }
+  return common;
+}
+
 static void allocate_linearization(Scene *scene, const Settings *settings) {
   Backend *backend = scene->backend;
   const Layout *layout = &scene->layout;
@@ -120,6 +156,7 @@ static void allocate_linearization(Scene *scene, const Settings *settings) {
     at->weights = backend_allocate(backend, layout->slots, real);
     at->entry_weights = backend_zeros(backend, layout->observations + layout->lanes, real);
   }
+  at->distortion = common_distortion(scene->problem);
   at->all_points_held = settings->constant & CONSTANT_POINTS;
   const bool *held = scene->problem->constant[SHEAF_POINT];
   if (held) at->held_points = backend_duplicate(backend, held, layout->all_points, sizeof *held);

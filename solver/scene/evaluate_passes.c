@@ -31,7 +31,7 @@ DEVICE void rounded_point_jacobian(const Linearization *at, const Doubles *state
   UNROLLED (i, 3) offset[i] = high[i] - view[AT_CENTRE + i];
   if (!REAL_IS_DOUBLE && at->point_lows)
     UNROLLED (i, 3) offset[i] += low[i] - view_low[i];
-  const Projection rounded = project(view, offset, weight);
+  const Projection rounded = project(view, at->distortion, offset, weight);
   point_jacobian(&rounded, view, E);
 }
 
@@ -73,16 +73,17 @@ DEVICE TrackState evaluate_track(const ScenePass *args, const Track *track, cons
   round_position(at->origin, X, high, low);
   for (int64_t slot = track->first_slot; slot < track->end_slot; slot += LANES) {
     const Indices views = load_index(args->layout.slot_views + slot);
-    Doubles state[STATE_SIZE];
+    Doubles state[USED_STATE];
     Doubles offset[3];
     Doubles residual[2];
     UNROLLED (i, 2) residual[i] = -load64(args->layout.pixels[i] + slot);
-    gather64(args->to.views, STATE_SIZE, view_in(views), STATE_SIZE, state);
+    UNROLLED (i, USED_STATE / 4)
+      gather64(args->to.views + 4L * i, STATE_SIZE, holder_of(at, view_in(views), 4 * i >= AT_LENS),
+               4, state + 4L * i);
     UNROLLED (i, 3) offset[i] = X[i] - state[AT_CENTRE + i];
-    const Projection64 exact = project64(state, offset, splat64(1));
+    const Projection64 exact = project64(state, at->distortion, offset, splat64(1));
     UNROLLED (i, 2) residual[i] += exact.pixel[i];
-    if (!GENERAL_LENS)
-      UNROLLED (i, 2) residual[i] += state[AT_LENS + NARROW_LENS + i];
+    UNROLLED (i, 2) residual[i] += state[AT_PRINCIPAL_POINT + i];
     if (!REAL_IS_DOUBLE) sums.nearness = larger64(magnitude64(exact.inverse_depth), sums.nearness);
 
     Reals weight;
@@ -172,7 +173,10 @@ DEVICE Mask refine_points(const ScenePass *args, const Track *track, const Track
 
 SUMMING_KERNEL(evaluate, TEAMS, GENERAL_LENS ? 3 : 4) {
   const int64_t stride = args->layout.all_points;
-  const Track track = track_of(&args->layout, index);
+  const Track track = track_of(args->layout.slice[index]);
+  const int64_t slots = track.end_slot - track.first_slot;
+  prefetch(args->layout.slot_views + track.first_slot, 4 * slots);
+  UNROLLED (i, 2) prefetch(args->layout.pixels[i] + track.first_slot, 8 * slots);
   const Mask is_free = free_points(args, &track);
   Doubles X[3];
   UNROLLED (i, 3) X[i] = load_at64(args->from.points + i * stride, track.point);

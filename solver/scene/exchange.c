@@ -1,9 +1,9 @@
 /* Parameters from the problem to the back end, and back. The normal equations' memory is the
  * points' staging area, so evaluate again after either. */
 #include "formats/orientation.h"
+#include "model/intrinsics.h"
 #include "model/rotation.h"
 #include "scene/exchange_kernels.h"
-#include "scene/intrinsics.h"
 #include "scene/scene.h"
 
 #include <math.h>
@@ -16,17 +16,19 @@ static int64_t state_size(const Scene *scene) {
   return is_narrow(scene) ? NARROW_STATE : GENERAL_STATE;
 }
 
+static int at_lens(const Scene *scene) {
+  return is_narrow(scene) ? NARROW_AT_LENS : GENERAL_AT_LENS;
+}
+
 static void import_view(const Scene *scene, int64_t view, double *state) {
   const sheaf_problem *problem = scene->problem;
   const int64_t pose = scene->view_poses[view];
   const int64_t camera = problem->pose_cameras[pose];
   const CameraModel *model = camera_model(problem->camera_models[camera]);
   const double *intrinsics = problem->intrinsics + camera * problem->arrays.intrinsics_stride;
-  const bool narrow = is_narrow(scene);
   frame_of_pose(problem->poses + POSE_SIZE * pose, state);
-  for (int i = 0; i < model->size; i++)
-    state[AT_LENS + lens_place(model, i, narrow)] = lens_sign(model, i, narrow) * intrinsics[i];
-  if (!narrow) state[AT_LENS + MAX_INTRINSICS] = problem->camera_models[camera];
+  place_intrinsics(model, intrinsics, is_narrow(scene), state + at_lens(scene));
+  if (!is_narrow(scene)) state[AT_KIND] = lens_kind(model);
 }
 
 static int by_value(const void *left, const void *right) {
@@ -77,7 +79,7 @@ void scene_import(Scene *scene) {
 
 /* An unobserved view may be so far out that its frame is no number. */
 static bool frame_has_moved(const double *state, const double *imported) {
-  for (int i = 0; i < AT_LENS; i++)
+  for (int i = 0; i < FRAME_SIZE; i++)
     if (islessgreater(state[i], imported[i])) return true;
   return false;
 }
@@ -97,10 +99,9 @@ static void export_view(const Scene *scene, int64_t view) {
   }
   const int64_t camera = problem->pose_cameras[pose];
   const CameraModel *model = camera_model(problem->camera_models[camera]);
-  const bool narrow = is_narrow(scene);
   for (int i = 0; i < model->size; i++)
     problem->intrinsics[camera * problem->arrays.intrinsics_stride + i] =
-        lens_sign(model, i, narrow) * state[AT_LENS + lens_place(model, i, narrow)];
+        lens_sign(model, i) * state[at_lens(scene) + lens_place(model, i, is_narrow(scene))];
 }
 
 void scene_export(Scene *scene) {
@@ -114,8 +115,9 @@ void scene_export(Scene *scene) {
   if (backend_failed(backend)) return;
   backend->operations->download(backend, problem->points, exchange.in_problem_order,
                                 scene->layout.all_points * sizeof(double[3]));
-  for (int64_t view = 0; view < views; view++) export_view(scene, view);
   problem->revision++;
+  if (backend_failed(backend)) return;
+  for (int64_t view = 0; view < views; view++) export_view(scene, view);
   if (!scene->current.poses) return;
   backend_download(backend, scene->exported_views, scene->current.poses,
                    views * sizeof(double[POSE_SIZE]));

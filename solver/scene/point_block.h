@@ -61,14 +61,14 @@ DEVICE void factor_point(const PointNormal *normal, const Doubles damping[3], Do
   const Doubles *C = normal->C;
   const Mask is_free = below64(splat64(0), C[0] + C[2] + C[5]);
   const Doubles zero = splat64(0);
-  L[0] = choose64(is_free, inverse_root64(C[0] + damping[0]), zero);
+  L[0] = choose64(is_free, reciprocal_root64(C[0] + damping[0]), zero);
   const Doubles l10 = C[1] * L[0];
   const Doubles l20 = C[3] * L[0];
   const Doubles second = larger64(C[2] - l10 * l10, 1e-16 * C[2]) + damping[1];
-  L[2] = choose64(is_free, inverse_root64(second), zero);
+  L[2] = choose64(is_free, reciprocal_root64(second), zero);
   const Doubles l21 = (C[4] - l10 * l20) * L[2];
   const Doubles third = larger64(C[5] - l20 * l20 - l21 * l21, 1e-16 * C[5]) + damping[2];
-  L[5] = choose64(is_free, inverse_root64(third), zero);
+  L[5] = choose64(is_free, reciprocal_root64(third), zero);
   L[1] = -l10 * L[0] * L[2];
   L[4] = -l21 * L[2] * L[5];
   L[3] = -(l20 * L[0] + l21 * L[1]) * L[5];

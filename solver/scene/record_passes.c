@@ -95,7 +95,7 @@ DEVICE void step_pose(const ScenePass *args, int64_t view, Totals *totals) {
   }
   totals->sum[1] += square;
   if (square != 0) totals->sum[2] += size; /* what is held or unobserved does not count */
-  double frame[AT_LENS];
+  double frame[FRAME_SIZE];
   if (args->to.poses) {
     frame_of_pose(pose, frame);
   } else {
@@ -106,7 +106,8 @@ DEVICE void step_pose(const ScenePass *args, int64_t view, Totals *totals) {
     unrotate_vector(frame, step + 3, shift);
     UNROLLED (i, 3) frame[AT_CENTRE + i] = from[AT_CENTRE + i] - shift[i];
   }
-  UNROLLED (i, AT_LENS) to[i] = square == 0 ? from[i] : frame[i];
+  UNROLLED (i, FRAME_SIZE) to[i] = square == 0 ? from[i] : frame[i];
+  if (GENERAL_LENS) to[AT_KIND] = from[AT_KIND];
 }
 
 SUMMING_KERNEL(step_views, HEAVY_ITEMS) {

@@ -12,8 +12,7 @@ typedef struct Track {
   int log_lanes;
 } Track;
 
-DEVICE Track track_of(const Layout *layout, int64_t index) {
-  const Slice slice = layout->slice[index];
+DEVICE Track track_of(Slice slice) {
   const Indices number = lane_numbers() >> slice.log_lanes;
   const Mask has_track = number < slice.points;
   Track track;
@@ -27,6 +26,13 @@ DEVICE Track track_of(const Layout *layout, int64_t index) {
 
 /* The view of a slot, padding too. */
 DEVICE Indices view_in(Indices slot_views) { return slot_views ^ (slot_views >> 31); }
+
+/* The view to read from. Gathering bounds the passes by point, and lanes that read one address cost
+ * as much as one. So a wide lens that views share is taken from the first of them. */
+DEVICE Indices holder_of(const Linearization *at, Indices view, bool is_lens) {
+  if (!GENERAL_LENS || !is_lens) return view;
+  return view & ((at->first_sharers - 1 - view) >> 31); /* 0 for a sharer */
+}
 
 DEVICE Reals one_if(Mask mask) { return choose(mask, splat(1), splat(0)); }
 
@@ -58,5 +64,5 @@ DEVICE Projection project_records(const Linearization *at, const Reals *view, In
     gather((const Real *)at->view_lows, LOW_RECORD, view_index, LOW_RECORD, view_low);
     UNROLLED (i, 3) offset[i] += point_low[i] - view_low[i];
   }
-  return project(view, offset, weight);
+  return project(view, at->distortion, offset, weight);
 }

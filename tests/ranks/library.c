@@ -181,7 +181,7 @@ static void two_ranks_halve_the_memory(void **state) {
 /* Only the last rank's own report shows that this point is too near a camera for floats. */
 static void move_last_point_to_depth(sheaf_problem *problem, double depth) {
   const int64_t last = problem->arrays.observation_count - 1;
-  double frame[AT_LENS], offset[3];
+  double frame[FRAME_SIZE], offset[3];
   frame_of_pose(problem->poses + POSE_SIZE * (int64_t)problem->observation_poses[last], frame);
   unrotate_vector(frame, (double[]){0, 0, -depth}, offset);
   for (int i = 0; i < 3; i++)

@@ -1,48 +1,52 @@
-/* The derivatives of every lens, loss and rotation against finite differences. */
+/* The derivatives of every distortion, loss and rotation against finite differences. */
 #include "formats/orientation.h"
+#include "model/intrinsics.h"
 #include "model/loss.h"
 #include "model/rotation.h"
+#include "model/scalar_distortion.h"
 #include "support/testing.h"
-
-#define Scalar double
-#define TYPED(name) name
-#include "model/lens.h"
 
 static const double STEP = 1e-6;
 
-static void check_derivative(int model, double *k, double *p, double *variable,
+static void check_derivative(int distortion, double *k, double *p, double *variable,
                              const double expected[2]) {
-  Lens sides[2];
+  Distorted sides[2];
   const double value = *variable;
   for (int side = 0; side < 2; side++) {
     *variable = value + (side ? STEP : -STEP);
-    apply_lens(model, k, p, &sides[side]);
+    sides[side] = distort(distortion, k, p);
   }
   *variable = value;
   for (int i = 0; i < 2; i++)
-    assert_near((sides[1].pixel[i] - sides[0].pixel[i]) / (2 * STEP), expected[i],
-                1e-6 * (1 + fabs(expected[i])));
+    assert_near((sides[1].value[i] - sides[0].value[i]) / (2 * STEP), expected[i],
+                1e-8 * (1 + fabs(expected[i])));
 }
 
-static void lenses(void **state) {
+static void distortions(void **state) {
   (void)state;
-  static const double RADII[] = {0, 1e-200, 1e-11, 1e-9, 1e-4, 0.3, 1.5};
+  static const double RADII[] = {0, 1e-200, 1e-15, 1e-11, 1e-9, 1e-4, 0.3, 1.5};
   uint64_t seed = 1;
-  int model = 0;
-  for (; camera_model(model); model++)
+  for (int distortion = 0; distortion < DISTORTION_COUNT; distortion++)
     for (size_t radius = 0; radius < sizeof RADII / sizeof *RADII; radius++) {
-      double k[MAX_INTRINSICS] = {0};
+      double k[COEFFICIENTS];
       double p[2] = {0.6 * RADII[radius], -0.8 * RADII[radius]};
-      for (int j = 0; j < camera_model(model)->size; j++)
-        k[j] = test_normal(&seed) * 0.1 + (camera_model(model)->roles[j] == 'd' ? 0 : 400 + 10 * j);
-      Lens lens;
-      apply_lens(model, k, p, &lens);
+      for (int j = 0; j < COEFFICIENTS; j++) k[j] = test_normal(&seed) * 0.1;
+      const Distorted at = distort(distortion, k, p);
       for (int j = 0; j < 2; j++)
-        check_derivative(model, k, p, &p[j], (double[]){lens.by_p[0][j], lens.by_p[1][j]});
-      for (int j = 0; j < MAX_INTRINSICS; j++)
-        check_derivative(model, k, p, &k[j], (double[]){lens.by_k[0][j], lens.by_k[1][j]});
+        check_derivative(distortion, k, p, &p[j], (double[]){at.by_p[0][j], at.by_p[1][j]});
+      for (int j = 0; j < COEFFICIENTS; j++)
+        check_derivative(distortion, k, p, &k[j], (double[]){at.by_k[0][j], at.by_k[1][j]});
     }
-  assert_int_equal(model, SHEAF_CAMERA_OPENCV_FISHEYE + 1);
+}
+
+static void every_intrinsic_has_a_place_of_its_own(void **state) {
+  (void)state;
+  for (int number = 0; camera_model(number); number++) {
+    const CameraModel *model = camera_model(number);
+    assert_in_range(count_role(model, 'f', model->size), 1, GENERAL_FOCALS);
+    assert_in_range(count_role(model, 'c', model->size), 0, 2);
+    assert_in_range(count_role(model, 'd', model->size), 0, COEFFICIENTS);
+  }
 }
 
 static double loss_by_definition(int kind, double a, double s) {
@@ -97,7 +101,8 @@ static void rotations(void **state) {
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {cmocka_unit_test(lenses), cmocka_unit_test(losses),
-                                     cmocka_unit_test(rotations)};
+  const struct CMUnitTest tests[] = {cmocka_unit_test(distortions),
+                                     cmocka_unit_test(every_intrinsic_has_a_place_of_its_own),
+                                     cmocka_unit_test(losses), cmocka_unit_test(rotations)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

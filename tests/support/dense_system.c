@@ -1,5 +1,5 @@
 #include "formats/orientation.h"
-#include "scene/intrinsics.h"
+#include "model/intrinsics.h"
 #include "support/dense.h"
 #include "support/testing.h"
 
@@ -78,7 +78,7 @@ static Matrix camera_jacobian(sheaf_solver *solver) {
       if (POSE_SIZE + lens_place(model, i, is_narrow) < width)
         add_derivative(
             problem, problem->intrinsics + camera * problem->arrays.intrinsics_stride + i, -1,
-            lens_sign(model, i, is_narrow), F,
+            lens_sign(model, i), F,
             (int64_t)scene->owners[view] * width + POSE_SIZE + lens_place(model, i, is_narrow));
   }
   sweep_dust(F);

@@ -34,6 +34,8 @@ DEVICE Doubles splat64(double value) { return value - (Doubles){0}; }
 DEVICE Indices splat_index(int32_t value) { return value - (Indices){0}; }
 DEVICE Reals narrow(Doubles values) { return __builtin_convertvector(values, Reals); }
 DEVICE Doubles widen(Reals values) { return __builtin_convertvector(values, Doubles); }
+DEVICE Indices whole(Reals values) { return __builtin_convertvector(values, Indices); }
+DEVICE Indices whole64(Doubles values) { return __builtin_convertvector(values, Indices); }
 
 DEVICE Indices choose_index(Mask mask, Indices yes, Indices no) {
   return (mask & yes) | (~mask & no);
@@ -65,9 +67,36 @@ DEVICE Doubles larger64(Doubles left, Doubles right) {
 
 DEVICE Doubles magnitude64(Doubles values) { return (Doubles)((WideMask)values & INT64_MAX); }
 
-DEVICE Doubles inverse_root64(Doubles values) {
+DEVICE Doubles reciprocal_root64(Doubles values) {
   EACH_LANE (lane) values[lane] = sqrt(values[lane]);
   return 1 / values;
+}
+
+DEVICE Reals reciprocal_root(Reals values) {
+  EACH_LANE (lane) values[lane] = (Real)sqrt(values[lane]);
+  return 1 / values;
+}
+
+DEVICE Doubles arc_tangent64(Doubles values) {
+  EACH_LANE (lane) values[lane] = atan(values[lane]);
+  return values;
+}
+
+/* libm's takes a lane at a time. For floats, Chebyshev's interpolant of atan(t) / t in t^2 on
+ * [0, 1] is good to 2e-8, and atan(t) = pi / 2 - atan(1 / t). */
+DEVICE Reals arc_tangent(Reals values) {
+#if REAL_IS_DOUBLE
+  return arc_tangent64(values);
+#else
+  static const float TERMS[] = {0.0027662835F,  -0.0157312491F, 0.0421376236F,
+                                -0.0745685483F, 0.106183706F,   -0.141977978F,
+                                0.19991872F,    -0.333330367F,  0.999999982F};
+  const Mask is_steep = values > 1;
+  const Reals t = choose(is_steep, 1 / values, values);
+  Reals ratio = splat(0);
+  UNROLLED (i, (int)(sizeof TERMS / sizeof *TERMS)) ratio = ratio * (t * t) + TERMS[i];
+  return choose(is_steep, (float)M_PI_2 - ratio * t, ratio * t);
+#endif
 }
 
 DEVICE Reals reciprocal(Reals values) { return 1 / values; }
@@ -78,6 +107,8 @@ DEVICE bool any_lane(Mask mask) {
   EACH_LANE (lane) any |= mask[lane];
   return any;
 }
+
+DEVICE bool is_needed(Mask mask) { return any_lane(mask); }
 
 #define DEFINE_ACCESS(suffix, Wide, Scalar)                                                        \
   DEVICE Wide load##suffix(const Scalar *row) {                                                    \
@@ -107,6 +138,12 @@ DEFINE_ACCESS(, Reals, Real)
 DEFINE_ACCESS(64, Doubles, double)
 DEFINE_ACCESS(_index, Indices, int32_t)
 #undef DEFINE_ACCESS
+
+DEVICE Indices stream_at_index(const int32_t *base, Indices at) { return load_at_index(base, at); }
+DEVICE Indices stream_index(const int32_t *row) { return load_index(row); }
+
+/* A CPU foresees reads in a row by itself. */
+DEVICE void prefetch(const void *first, int64_t bytes) { (void)first, (void)bytes; }
 
 /* Four numbers from each lane's record, transposed. */
 DEVICE void gather_four64(const double *base, int stride, Indices at, Doubles *out) {

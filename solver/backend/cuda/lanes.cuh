@@ -22,12 +22,24 @@ DEVICE Mask below64(Doubles left, Doubles right) { return left < right; }
 /* `right` where either is not a number. */
 DEVICE Doubles larger64(Doubles left, Doubles right) { return left > right ? left : right; }
 DEVICE Doubles magnitude64(Doubles values) { return fabs(values); }
-DEVICE Doubles inverse_root64(Doubles values) { return rsqrt(values); }
+DEVICE Reals reciprocal_root(Reals values) { return rsqrt(values); }
+DEVICE Doubles reciprocal_root64(Doubles values) { return rsqrt(values); }
+/* Of numbers from 0 up. */
+DEVICE Reals arc_tangent(Reals values) { return atan(values); }
+DEVICE Doubles arc_tangent64(Doubles values) { return atan(values); }
 DEVICE Doubles reciprocal64(Doubles values) { return 1 / values; }
+/* One instruction for floats, which takes a subnormal number for 0. */
 DEVICE Reals reciprocal(Reals values) {
-  return REAL_IS_DOUBLE ? 1 / values : (Reals)__fdividef(1, (float)values);
+  if (REAL_IS_DOUBLE) return 1 / values;
+  float inverse;
+  asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"((float)values));
+  return inverse;
 }
+DEVICE Indices whole(Reals values) { return (Indices)values; }
+DEVICE Indices whole64(Doubles values) { return (Indices)values; }
 DEVICE bool any_lane(Mask mask) { return __any_sync(ALL_LANES, mask); }
+/* Whether this thread has a lane of the mask. The threads of a team may then part ways. */
+DEVICE bool is_needed(Mask mask) { return mask; }
 
 /* load and store take LANES numbers in a row. `at` counts as unsigned. group_sum gives each lane
  * the sum over its aligned group of 2^log_size lanes. */
@@ -50,6 +62,18 @@ DEFINE_ACCESS(64, double)
 DEFINE_ACCESS(_index, int32_t)
 #undef DEFINE_ACCESS
 
+/* For indices that are read once, and should not push records out of the caches. */
+DEVICE Indices stream_at_index(const int32_t *base, Indices at) {
+  return __ldcs(base + (uint32_t)at);
+}
+DEVICE Indices stream_index(const int32_t *row) { return stream_at_index(row, lane_numbers()); }
+
+/* Asks for up to 4 KB of what will soon be read. */
+DEVICE void prefetch(const void *first, int64_t bytes) {
+  if (128 * lane_numbers() < bytes)
+    asm volatile("prefetch.global.L2 [%0];" ::"l"((const char *)first + 128 * lane_numbers()));
+}
+
 /* The most that one instruction moves. */
 template <class Scalar> struct alignas(16) Packet {
   enum { SIZE = 16 / sizeof(Scalar) };
@@ -64,8 +88,8 @@ template <class Scalar> DEVICE void read_record(const Scalar *record, int count,
   }
 }
 
-/* The first `count` numbers of each lane's record, or of one for all. Both `stride` and `count`
- * are multiples of 4. */
+/* The first `count` numbers of each lane's record, or of one for all. Records are 16 bytes
+ * apart or a multiple, and `count` is a multiple of 4. */
 DEVICE void gather(const Real *base, int stride, Indices at, int count, Reals *out) {
   read_record(base + (size_t)(uint32_t)at * stride, count, out);
 }

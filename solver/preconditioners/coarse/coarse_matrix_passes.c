@@ -32,7 +32,7 @@ KERNEL(sum_sightings, TEAMS) {
     Reals E[2][3];
     Reals F[2][WIDTH];
     Doubles lens_weights[LENS_WEIGHT_RECORD];
-    gather((const Real *)at->views, RECORD_SIZE, view_index, STATE_SIZE, view);
+    gather((const Real *)at->views, RECORD_SIZE, view_index, USED_STATE, view);
     gather64(args->space.lens_weights, LENS_WEIGHT_RECORD, view_index, (LENS_SIZE + 3) / 4 * 4,
              lens_weights);
     const Projection seen = project_records(at, view, view_index, position, point, weight);
