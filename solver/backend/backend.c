@@ -9,13 +9,26 @@
 #include <string.h>
 #include <time.h>
 
+/* A device takes longer to allocate and free the set-up's arrays than to fill them, so they come
+ * from one piece. Tiny work gains nothing by that, and huge work needs the bytes that it wastes. */
+static void make_room(Backend *backend, double bytes) {
+  backend_require(backend, bytes);
+  if (backend_is_device(backend) && bytes > 0x1p19 && bytes < 0x1p30)
+    backend_reserve(backend, (size_t)(1.1 * bytes) + (2 << 20));
+}
+
 void backend_open(Backend *backend, int device, int variant, int threads) {
+  backend_open_for(backend, device, variant, threads, 0);
+}
+
+void backend_open_for(Backend *backend, int device, int variant, int threads, double bytes) {
   *backend = (Backend){
       .variant = variant, .threads = threads ? threads : omp_get_max_threads(), .device = device};
   if (device < 0)
     cpu_open(backend);
   else
     cuda_open(backend);
+  make_room(backend, bytes);
   backend->partial_totals = backend_allocate(backend, MAX_PARTIAL_TOTALS, sizeof(Totals));
   backend->ticket = backend_zeros(backend, 1, sizeof(unsigned));
 }

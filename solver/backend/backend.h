@@ -66,12 +66,16 @@ struct Backend {
   int64_t marks, fences;
   Resource *resources;
   char *reserve, *reserve_end;
+  char *spare_mailbox, *stages; /* see staging.h for the latter */
+  size_t spare_mailbox_bytes, stage_bytes;
   size_t bytes, peak_bytes, required_bytes;
   sheaf_error failure;
 };
 
 /* A negative `device` is the CPU. Close the back end even if this fails. */
 void backend_open(Backend *backend, int device, int variant, int threads);
+/* The same, for work that needs at least `bytes`: see backend_require. */
+void backend_open_for(Backend *backend, int device, int variant, int threads, double bytes);
 void backend_close(Backend *backend);
 /* Binds the calling thread to the back end's device. */
 void backend_activate(Backend *backend);
@@ -103,7 +107,9 @@ void *backend_duplicate(Backend *backend, const void *host, int64_t count, size_
 const void *backend_borrow(Backend *backend, const void *host, int64_t count, size_t size);
 /* Zeroed memory for the host alone. */
 void *backend_host(Backend *backend, int64_t count, size_t size);
-/* Zeroed memory that kernels write and the host reads after a wait. */
+/* Allocates `bytes` in one piece, from which later mailboxes are cut while they fit. */
+void backend_reserve_mailboxes(Backend *backend, size_t bytes);
+/* Memory that kernels write and the host reads after a wait. It lasts until closing. */
 void *backend_mailbox(Backend *backend, size_t bytes);
 /* Has `cleanup` called on release or close, the latest first; at once if the back end has failed.
  */

@@ -150,11 +150,21 @@ void *backend_host(Backend *backend, int64_t count, size_t size) {
   return NULL;
 }
 
-void *backend_mailbox(Backend *backend, size_t bytes) {
-  if (backend_failed(backend)) return NULL;
+void backend_reserve_mailboxes(Backend *backend, size_t bytes) {
+  if (backend_failed(backend)) return;
   void *memory = backend->operations->allocate_mailbox(backend, bytes);
-  if (memory)
-    return own(backend, backend->operations->release_mailbox, memset(memory, 0, bytes), 0);
-  fail_memory(backend, false, (double)bytes);
-  return NULL;
+  if (!memory) fail_memory(backend, false, (double)bytes);
+  backend->spare_mailbox =
+      memory ? own(backend, backend->operations->release_mailbox, memory, 0) : NULL;
+  backend->spare_mailbox_bytes = bytes;
+}
+
+void *backend_mailbox(Backend *backend, size_t bytes) {
+  bytes = (bytes / PIECE_ALIGNMENT + 1) * PIECE_ALIGNMENT;
+  if (bytes > backend->spare_mailbox_bytes) backend_reserve_mailboxes(backend, bytes);
+  if (backend_failed(backend)) return NULL;
+  char *mailbox = backend->spare_mailbox;
+  backend->spare_mailbox += bytes;
+  backend->spare_mailbox_bytes -= bytes;
+  return mailbox;
 }

@@ -9,11 +9,12 @@ void engine_open(Engine *engine, sheaf_problem *problem, Settings *settings, Pha
   Backend *backend = &engine->backend;
   const int variant = (settings->precision == PRECISION_FP64 ? VARIANT_FP64 : 0) +
                       (scene_is_narrow(problem, settings) ? 0 : VARIANT_GENERAL);
-  backend_open(backend, settings->backend == BACKEND_CUDA ? settings->device : NO_DEVICE, variant,
-               settings->num_threads);
+  sheaf_problem *own_part = ranks_problem(engine->ranks, problem);
+  backend_open_for(backend, settings->backend == BACKEND_CUDA ? settings->device : NO_DEVICE,
+                   variant, settings->num_threads, scene_least_bytes(&own_part->arrays, variant));
   phases_reset(phases, backend, settings->trace);
   if (backend_is_device(backend)) cuda_load_kernels(backend);
-  scene_create(&engine->scene, backend, ranks_problem(engine->ranks, problem), settings);
+  scene_create(&engine->scene, backend, own_part, settings);
   resolve_preconditioner(settings, backend, &engine->scene.layout);
   scene_import(&engine->scene);
   system_create(&engine->system, &engine->scene, settings, phases);

@@ -67,6 +67,7 @@ static void create_scene(Scene *scene, const System *system) {
     part.arrays.observation_poses = poses;
     part.arrays.observation_points = points;
     part.arrays.pixels = pixels;
+    backend_require(backend, scene_least_bytes(&part.arrays, backend->variant));
     scene_create(scene, backend, &part, system->settings);
     scene->problem = system->scene->problem;
     scene->blocks = system->scene->blocks;

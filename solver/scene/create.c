@@ -4,6 +4,9 @@
 
 #include <stdlib.h>
 
+/* Every linear solver keeps two triangles for each view's block, and this many vectors. */
+enum { VECTORS_A_VIEW = 9 };
+
 static int block_width(int variant) {
   return POSE_SIZE + (variant & VARIANT_GENERAL ? MAX_INTRINSICS : NARROW_LENS);
 }
@@ -162,28 +165,20 @@ static void allocate_linearization(Scene *scene, const Settings *settings) {
   if (held) at->held_points = backend_duplicate(backend, held, layout->all_points, sizeof *held);
 }
 
-/* The least that a scene takes, before padding. */
-static double least_bytes(const sheaf_arrays *arrays, size_t real) {
+double scene_least_bytes(const sheaf_arrays *arrays, int variant) {
+  const size_t real = variant & VARIANT_FP64 ? sizeof(double) : sizeof(float);
   const size_t observation = 3 * sizeof(int32_t) + 2 * sizeof(double) + 2 * real;
   const size_t point = sizeof(double[6 + NORMAL_SIZE]) + (POINT_RECORD + FACTOR_RECORD) * real;
+  const int width = block_width(variant);
+  const size_t view = (2 * triangle_size(width) + VECTORS_A_VIEW * width) * sizeof(double);
   return (double)arrays->observation_count * (double)observation +
-         (double)arrays->point_count * (double)point;
-}
-
-/* A device takes longer to allocate and free the set-up's arrays than to fill them, so they come
- * from one piece. A tiny scene gains nothing by that, and a huge one needs the bytes that it
- * wastes. */
-static void make_room(Backend *backend, double bytes) {
-  backend_require(backend, bytes);
-  if (backend_is_device(backend) && bytes > 0x1p19 && bytes < 0x1p30)
-    backend_reserve(backend, (size_t)(1.1 * bytes) + (1 << 20));
+         (double)arrays->point_count * (double)point + (double)arrays->pose_count * (double)view;
 }
 
 void scene_create(Scene *scene, Backend *backend, sheaf_problem *problem,
                   const Settings *settings) {
   *scene = (Scene){
       .backend = backend, .problem = problem, .loss = {settings->loss, settings->loss_scale}};
-  make_room(backend, least_bytes(&problem->arrays, backend_real_bytes(backend)));
   const int32_t *pose_views = number_views(scene, settings->constant);
   find_free_entries(scene, settings->constant);
   layout_create(&scene->layout, backend, &problem->arrays, pose_views);
@@ -197,6 +192,7 @@ void scene_create(Scene *scene, Backend *backend, sheaf_problem *problem,
     scene->blocks.maps = backend_allocate(backend, views, sizeof(double[POSE_SIZE][POSE_SIZE]));
   allocate_linearization(scene, settings);
   scene->report = backend_mailbox(backend, sizeof *scene->report);
+  if (scene->report) *scene->report = (Report){0};
   scene->imported_views = backend_host(backend, views, state_size * sizeof(double));
   scene->exported_views = backend_host(backend, views, state_size * sizeof(double));
 }

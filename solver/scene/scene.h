@@ -52,6 +52,8 @@ typedef struct Scene {
 
 /* Whether these settings let the problem use the narrow family of lenses. */
 C_LINKAGE bool scene_is_narrow(const sheaf_problem *problem, const Settings *settings);
+/* The least that a solve takes on its back end, before padding. */
+C_LINKAGE double scene_least_bytes(const sheaf_arrays *arrays, int variant);
 C_LINKAGE void scene_create(Scene *scene, Backend *backend, sheaf_problem *problem,
                             const Settings *settings);
 /* From the problem, and back. Parameters that did not move keep their bits. */

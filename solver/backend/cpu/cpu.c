@@ -28,16 +28,10 @@ bool cpu_run(Backend *backend, int64_t count, int64_t grain, CpuRange *range, co
   return true;
 }
 
-/* Beside a GPU some cores stay free: OpenMP's threads spin when they are done, and the thread that
- * launches kernels would wait milliseconds for its turn. */
-static int copying_threads(const Backend *backend) {
-  return backend->threads - (backend_is_device(backend) ? backend->threads / 4 : 0);
-}
-
 /* Copies, or with no source clears. */
 static void fill(Backend *backend, char *to, const char *from, size_t bytes) {
   const size_t parts = bytes / COPY_GRAIN + 1;
-#pragma omp parallel for num_threads(copying_threads(backend)) if (parts > 4)
+#pragma omp parallel for num_threads(backend->threads) if (parts > 4)
   for (size_t part = 0; part < parts; part++) {
     const size_t begin = part * COPY_GRAIN;
     const size_t length = part + 1 < parts ? COPY_GRAIN : bytes - begin;
@@ -48,7 +42,7 @@ static void fill(Backend *backend, char *to, const char *from, size_t bytes) {
   }
 }
 
-void cpu_copy(Backend *backend, void *to, const void *from, size_t bytes) {
+static void copy(Backend *backend, void *to, const void *from, size_t bytes) {
   fill(backend, to, from, bytes);
 }
 
@@ -102,9 +96,9 @@ static double seconds(Backend *backend, int from_slot, int to_slot) {
 static void activate(Backend *backend) { (void)backend; }
 
 void cpu_open(Backend *backend) {
-  static const BackendOperations OPERATIONS = {allocate, release,  allocate, release, available,
-                                               cpu_copy, cpu_copy, cpu_copy, clear,   cpu_sort,
-                                               scan,     mark,     wait_for, seconds, activate};
+  static const BackendOperations OPERATIONS = {allocate, release, allocate, release, available,
+                                               copy,     copy,    copy,     clear,   cpu_sort,
+                                               scan,     mark,    wait_for, seconds, activate};
   backend->operations = &OPERATIONS;
   backend->target = TARGET_CPU;
 #ifdef SHEAF_HAS_AVX2

@@ -16,7 +16,6 @@ typedef void CpuRange(const void *arguments, int64_t begin, int64_t end, Totals 
 bool cpu_run(Backend *backend, int64_t count, int64_t grain, CpuRange *range, const void *arguments,
              Totals *totals);
 
-void cpu_copy(Backend *backend, void *to, const void *from, size_t bytes);
 bool cpu_sort(Backend *backend, void *keys[2], uint32_t *values[2], int64_t count, int bits);
 
 #ifdef __cplusplus

@@ -2,9 +2,6 @@
 #include "backend/cuda/context.cuh"
 #include "backend/cuda/entry.h"
 
-#include <cstdlib>
-#include <unistd.h>
-
 bool cuda_check(Backend *backend, cudaError_t status, const char *what) {
   if (status == cudaSuccess) return true;
   (void)cudaGetLastError();
@@ -14,10 +11,7 @@ bool cuda_check(Backend *backend, cudaError_t status, const char *what) {
   return false;
 }
 
-namespace {
-
-/* Running out is the caller's to report, with the amount. */
-void *allocated(Backend *backend, cudaError_t status, void *const *memory) {
+void *cuda_allocated(Backend *backend, cudaError_t status, void *const *memory) {
   if (status == cudaErrorMemoryAllocation) {
     (void)cudaGetLastError();
     return nullptr;
@@ -25,45 +19,14 @@ void *allocated(Backend *backend, cudaError_t status, void *const *memory) {
   return cuda_check(backend, status, "allocating") ? *memory : nullptr;
 }
 
+namespace {
+
 void *allocate(Backend *backend, size_t bytes) {
   void *memory = nullptr;
-  return allocated(backend, cudaMalloc(&memory, bytes), &memory);
+  return cuda_allocated(backend, cudaMalloc(&memory, bytes), &memory);
 }
 
 void release(Backend *backend, void *memory) { CUDA_CHECK(backend, cudaFree(memory)); }
-
-/* cudaHostAlloc pins 2 MB at a time, which takes as long as the rest of a small set-up. Pinning
- * pages of our own is quick, but not every system lets kernels reach them by the host's address. */
-bool can_pin_own_pages(Backend *backend) {
-  int can = 0;
-  CUDA_CHECK(backend, cudaDeviceGetAttribute(&can, cudaDevAttrCanUseHostPointerForRegisteredMem,
-                                             backend->device));
-  return can;
-}
-
-void *allocate_mailbox(Backend *backend, size_t bytes) {
-  void *memory = nullptr;
-  if (!can_pin_own_pages(backend))
-    return allocated(backend, cudaHostAlloc(&memory, bytes, cudaHostAllocMapped), &memory);
-  const size_t page = sysconf(_SC_PAGESIZE);
-  bytes = (bytes + page - 1) / page * page;
-  memory = aligned_alloc(page, bytes);
-  if (memory &&
-      allocated(backend, cudaHostRegister(memory, bytes, cudaHostRegisterMapped), &memory))
-    return memory;
-  free(memory);
-  return nullptr;
-}
-
-void release_mailbox(Backend *backend, void *memory) {
-  if (can_pin_own_pages(backend)) {
-    CUDA_CHECK(backend, cudaStreamSynchronize(stream_of(backend)));
-    CUDA_CHECK(backend, cudaHostUnregister(memory));
-    free(memory);
-  } else {
-    CUDA_CHECK(backend, cudaFreeHost(memory));
-  }
-}
 
 size_t available(Backend *backend) {
   size_t free_bytes = 0;
@@ -110,28 +73,24 @@ void destroy_stream(Backend *backend, void *stream) {
   CUDA_CHECK(backend, cudaStreamDestroy(static_cast<cudaStream_t>(stream)));
 }
 
-const KernelEntry *kernel_entries = nullptr;
-
 } // namespace
 
-KernelEntry::KernelEntry(int its_group, const void *its_function)
-    : group(its_group), function(its_function), next(kernel_entries) {
-  kernel_entries = this;
-}
-
-void cuda_load_kernels(Backend *backend) {
-  cudaFuncAttributes attributes;
-  for (const KernelEntry *entry = kernel_entries; entry; entry = entry->next)
-    if (!backend_failed(backend) &&
-        (entry->group == backend->variant || entry->group == VARIANT_COUNT))
-      CUDA_CHECK(backend, cudaFuncGetAttributes(&attributes, entry->function));
-}
-
 void cuda_open(Backend *backend) {
-  static const BackendOperations OPERATIONS = {
-      allocate, release, allocate_mailbox, release_mailbox, available, cuda_upload, cuda_download,
-      copy,     clear,   cuda_sort,        cuda_scan,       mark,      wait_for,    seconds,
-      activate};
+  static const BackendOperations OPERATIONS = {allocate,
+                                               release,
+                                               cuda_allocate_mailbox,
+                                               cuda_release_mailbox,
+                                               available,
+                                               cuda_upload,
+                                               cuda_download,
+                                               copy,
+                                               clear,
+                                               cuda_sort,
+                                               cuda_scan,
+                                               mark,
+                                               wait_for,
+                                               seconds,
+                                               activate};
   backend->operations = &OPERATIONS;
   backend->target = TARGET_CUDA;
   backend->lanes = 32;

@@ -1,78 +1,66 @@
-/* Transfers. The driver stages pageable memory on one thread, so large arrays go through two
- * pinned buffers instead: all threads fill one while the other travels. */
-#include "backend/cpu/cpu.h"
+/* Transfers, and the pinned memory that the host shares with kernels. */
 #include "backend/cuda/context.cuh"
+#include "backend/staging.h"
 
-#include <algorithm>
+#include <cstdlib>
+#include <sys/mman.h>
+#include <unistd.h>
 
 namespace {
 
-constexpr size_t MIB = 1 << 20;
+constexpr size_t HUGE_PAGE = 1 << 21;
 
-/* Pinning takes ten times as long as copying, so a small problem does without stages. */
-bool is_worth_staging(const Backend *backend, size_t bytes) {
-  return bytes >= MIB && std::max(backend->required_bytes, bytes) >= 32 * MIB;
+void send_up(Backend *backend, void *to, const void *from, size_t bytes) {
+  CUDA_CHECK(backend, cudaMemcpyAsync(to, from, bytes, cudaMemcpyHostToDevice, stream_of(backend)));
 }
 
-struct Stages {
-  char *memory;
-  size_t bytes; /* of each */
-
-  char *at(size_t done) const { return memory + done % (2 * bytes); }
-};
-
-void free_stages(Backend *backend, void *stages) {
-  CUDA_CHECK(backend, cudaFreeHost(static_cast<Stages *>(stages)->memory));
+void send_down(Backend *backend, void *to, const void *from, size_t bytes) {
+  CUDA_CHECK(backend, cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToHost, stream_of(backend)));
 }
 
-Stages stages_of(Backend *backend) {
-  auto *stages = static_cast<Stages *>(backend_find(backend, free_stages));
-  if (stages) return *stages;
-  stages = static_cast<Stages *>(backend_host(backend, 1, sizeof *stages));
-  if (!stages) return {};
-  stages->bytes = backend->required_bytes < 1024 * MIB ? MIB : 4 * MIB;
-  if (CUDA_CHECK(backend, cudaMallocHost(&stages->memory, 2 * stages->bytes)))
-    backend_defer(backend, free_stages, stages);
-  return *stages;
+/* cudaHostAlloc pins 2 MB at a time, which takes as long as the rest of a small set-up. Pinning
+ * pages of our own is quick, but not every system lets kernels reach them by the host's address. */
+bool can_pin_own_pages(Backend *backend) {
+  int can = 0;
+  CUDA_CHECK(backend, cudaDeviceGetAttribute(&can, cudaDevAttrCanUseHostPointerForRegisteredMem,
+                                             backend->device));
+  return can;
 }
-
-void transfer(Backend *backend, void *to, const void *from, size_t bytes, cudaMemcpyKind kind) {
-  if (!backend_failed(backend))
-    CUDA_CHECK(backend, cudaMemcpyAsync(to, from, bytes, kind, stream_of(backend)));
-}
-
-void drain(Backend *backend) { CUDA_CHECK(backend, cudaStreamSynchronize(stream_of(backend))); }
 
 } // namespace
 
 void cuda_upload(Backend *backend, void *to, const void *from, size_t bytes) {
-  if (!is_worth_staging(backend, bytes))
-    return transfer(backend, to, from, bytes, cudaMemcpyHostToDevice);
-  const Stages stages = stages_of(backend);
-  for (size_t done = 0; done < bytes && !backend_failed(backend); done += stages.bytes) {
-    char *stage = stages.at(done);
-    const size_t length = std::min(stages.bytes, bytes - done);
-    cpu_copy(backend, stage, static_cast<const char *>(from) + done, length);
-    drain(backend);
-    transfer(backend, static_cast<char *>(to) + done, stage, length, cudaMemcpyHostToDevice);
-  }
-  drain(backend);
+  if (is_worth_staging(backend, bytes)) return staged_upload(backend, send_up, to, from, bytes);
+  send_up(backend, to, from, bytes);
 }
 
 void cuda_download(Backend *backend, void *to, const void *from, size_t bytes) {
-  if (!is_worth_staging(backend, bytes)) {
-    transfer(backend, to, from, bytes, cudaMemcpyDeviceToHost);
-    return drain(backend);
-  }
-  const Stages stages = stages_of(backend);
-  transfer(backend, stages.memory, from, std::min(stages.bytes, bytes), cudaMemcpyDeviceToHost);
-  for (size_t done = 0; done < bytes && !backend_failed(backend); done += stages.bytes) {
-    const size_t next = done + stages.bytes;
-    drain(backend);
-    if (next < bytes)
-      transfer(backend, stages.at(next), static_cast<const char *>(from) + next,
-               std::min(stages.bytes, bytes - next), cudaMemcpyDeviceToHost);
-    cpu_copy(backend, static_cast<char *>(to) + done, stages.at(done),
-             std::min(stages.bytes, bytes - done));
+  if (is_worth_staging(backend, bytes)) return staged_download(backend, send_down, to, from, bytes);
+  send_down(backend, to, from, bytes);
+  CUDA_CHECK(backend, cudaStreamSynchronize(stream_of(backend)));
+}
+
+void *cuda_allocate_mailbox(Backend *backend, size_t bytes) {
+  void *memory = nullptr;
+  if (!can_pin_own_pages(backend))
+    return cuda_allocated(backend, cudaHostAlloc(&memory, bytes, cudaHostAllocMapped), &memory);
+  const size_t page = bytes < HUGE_PAGE ? sysconf(_SC_PAGESIZE) : HUGE_PAGE;
+  bytes = (bytes + page - 1) / page * page;
+  memory = aligned_alloc(page, bytes);
+  if (!memory) return nullptr;
+  if (page == HUGE_PAGE) madvise(memory, bytes, MADV_HUGEPAGE); /* only advice: they pin faster */
+  if (cuda_allocated(backend, cudaHostRegister(memory, bytes, cudaHostRegisterMapped), &memory))
+    return memory;
+  free(memory);
+  return nullptr;
+}
+
+void cuda_release_mailbox(Backend *backend, void *memory) {
+  if (can_pin_own_pages(backend)) {
+    CUDA_CHECK(backend, cudaStreamSynchronize(stream_of(backend)));
+    CUDA_CHECK(backend, cudaHostUnregister(memory));
+    free(memory);
+  } else {
+    CUDA_CHECK(backend, cudaFreeHost(memory));
   }
 }

@@ -1,0 +1,22 @@
+/* Large transfers between a device and pageable memory. The driver would stage them on one thread.
+ * Here they go through three pinned stages: all threads copy one while the others travel. */
+#pragma once
+
+#include "backend/backend.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Queues a transfer from or to a mailbox. */
+typedef void Send(Backend *backend, void *to, const void *from, size_t bytes);
+
+/* Whether a transfer of this size gains, by the memory that the back end has been asked for. */
+bool is_worth_staging(const Backend *backend, size_t bytes);
+/* Both have ended on return. */
+void staged_upload(Backend *backend, Send *send, void *to, const void *from, size_t bytes);
+void staged_download(Backend *backend, Send *send, void *to, const void *from, size_t bytes);
+
+#ifdef __cplusplus
+}
+#endif
