@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Takes the measurements behind REPORT.md, on a machine with a GPU.
+# Takes the measurements behind REPORT.md. All parts but cpu and cpu_peers need a GPU.
 # usage: scripts/measure.sh WORK_FOLDER OUT_FOLDER PART...
 # The made problems are written to WORK_FOLDER (3 GB). `sheaf` and `sheaf-bench` must be on the path.
 # The parts are the functions below whose names start with measure_.
@@ -33,16 +33,19 @@ sweep() {
 # solve NAME INPUT [OPTION...]
 solve() { sheaf solve "${@:2}" --quiet --log "$out/single/$1.json"; }
 
-# The same work in every step, whatever the problem.
-fixed_work=(--num-iterations 3 --eta 0 --max-linear-solver-iterations 10 --point-iterations 0)
+# The same work in every step, whatever the problem. Short steps are seldom rejected.
+fixed_work=(--num-iterations 5 --eta 0 --max-linear-solver-iterations 10 --point-iterations 0
+  --initial-trust-region-radius 1)
 
 measure_peers() {
-  for plan in sheaf accuracy gpu-peers{,-5m,-29m} cpu ceres{,-iterative,-sparse}; do
-    sweep "report/$plan"
-  done
+  for plan in sheaf accuracy gpu-peers{,-5m,-29m} ceres-cuda; do sweep "report/$plan"; done
 }
 
-# Needs no GPU. Ceres runs to the end here, which takes 40 minutes on two cores.
+measure_cpu() {
+  for plan in cpu ceres{,-iterative,-sparse}; do sweep "report/$plan"; done
+}
+
+# Ceres runs to the end here, which takes 40 minutes on two cores.
 measure_cpu_peers() {
   for plan in cpu-peers{,-made,-chain}; do sweep "report/$plan"; done
 }
@@ -74,28 +77,45 @@ measure_files() {
 }
 
 measure_scale() {
+  local grown=generated:like=final-93,points=44561170,observations=289876440,seed=1
   solve scale-1 large.txt "${fixed_work[@]}"
-  solve scale-10 "${fixed_work[@]}" \
-    generated:like=final-93,cameras=136820,points=44561170,observations=289876440,seed=1
+  solve scale-10-points "$grown,cameras=13682" "${fixed_work[@]}"
+  solve scale-10 "$grown,cameras=136820" "${fixed_work[@]}"
 }
 
-# share_camera FOLDER MODEL PARAMETERS: the model own/, with one camera for all its images.
-share_camera() {
-  mkdir -p "$1"
-  echo "1 $2 $width $height $3" >"$1/cameras.txt"
-  awk '/^#/ { next } ++line % 2 { $9 = 1 } 1' own/images.txt >"$1/images.txt"
-  cp own/points3D.txt "$1"
+# write_model PROBLEM NAME SHARED MODEL: PROBLEM-own with other cameras, in the binary format. They
+# keep their focal lengths and lose their distortion; if SHARED is 1, all images have the first.
+write_model() {
+  local text=$1-$2-text
+  mkdir -p "$text"
+  awk -v shared="$3" -v model="$4" '/^#/ { next } {
+    lens = model == "SIMPLE_RADIAL" ? $5 " " $6 " " $7 " 0" : $5 " " $5 " " $6 " " $7 " 0 0 0 0"
+    print $1, model, $3, $4, lens
+    if (shared) exit
+  }' "$1-own/cameras.txt" >"$text/cameras.txt"
+  awk -v shared="$3" '/^#/ { next } ++line % 2 && shared { $9 = 1 } 1' "$1-own/images.txt" \
+    >"$text/images.txt"
+  cp "$1-own/points3D.txt" "$text"
+  sheaf datasets convert "$text" "$1-$2" --format colmap-binary
+  rm -r "$text"
 }
 
 measure_cameras() {
-  sheaf datasets convert medium.txt own --format colmap-text
-  read -r _ _ width height focal cx cy _ < <(grep -v '^#' own/cameras.txt)
-  share_camera shared SIMPLE_RADIAL "$focal $cx $cy 0"
-  share_camera opencv OPENCV "$focal $focal $cx $cy 0 0 0 0"
-  for input in medium.txt own shared opencv; do
-    solve "cameras-${input%.txt}" "$input" "${fixed_work[@]}"
+  for problem in medium aerial; do
+    sheaf datasets convert $problem.txt $problem-own --format colmap-text
+    local writers=()
+    for model in own-opencv:0:OPENCV shared:1:SIMPLE_RADIAL opencv:1:OPENCV fisheye:1:OPENCV_FISHEYE; do
+      IFS=: read -ra words <<<"$model"
+      write_model $problem "${words[@]}" &
+      writers+=($!)
+    done
+    for writer in "${writers[@]}"; do wait "$writer"; done
+    solve cameras-$problem-bal $problem.txt "${fixed_work[@]}"
+    for name in own own-opencv shared opencv fisheye; do
+      solve cameras-$problem-$name $problem-$name "${fixed_work[@]}"
+    done
+    solve cameras-$problem-huber $problem-shared "${fixed_work[@]}" --loss huber
   done
-  solve cameras-huber shared "${fixed_work[@]}" --loss huber
 }
 
 measure_ranks() {

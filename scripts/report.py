@@ -27,13 +27,27 @@ REAL = ["ladybug-49", "trafalgar-21", "dubrovnik-16", "final-93"]
 BENCHMARK = [*REAL, "small", "medium", "large"]
 PROBLEMS = [*BENCHMARK, "street", "aerial"]
 SOLVE, WITH_SETUP = "seconds_0.1pct", "seconds_0.1pct_with_setup"
-PEER_SWEEPS = ("sheaf", "cpu", "gpu-peers", "gpu-peers-5m", "gpu-peers-29m", "ceres",
-               "ceres-iterative", "ceres-sparse")
+GPU_SWEEPS = ("sheaf", "gpu-peers", "gpu-peers-5m", "gpu-peers-29m", "ceres-cuda")
+CPU_SWEEPS = ("cpu", "ceres", "ceres-iterative", "ceres-sparse")
 TWO_CORE_SWEEPS = ("cpu-peers", "cpu-peers-made", "cpu-peers-chain")
 PLOTS = {
     "gap-time-large-txt.svg": ("sheaf", "gpu-peers-29m"),
     "gap-time-street-2000-txt.svg": ("chain",),
     "time.svg": ("methods",),
+}
+SCALES = {
+    "large": "scale-1",
+    "ten times the points": "scale-10-points",
+    "ten times the points and cameras": "scale-10",
+}
+CAMERAS = {
+    "BAL": "bal",
+    "a `RADIAL` for each image": "own",
+    "an `OPENCV` for each image": "own-opencv",
+    "one `SIMPLE_RADIAL` for all": "shared",
+    "the same with a Huber loss": "huber",
+    "one `OPENCV` for all": "opencv",
+    "one `OPENCV_FISHEYE` for all": "fisheye",
 }
 
 Cell = dict[str, str]  # a row of a report's results.csv
@@ -104,7 +118,7 @@ def best_times(cells: list[Cell], pattern: str, measure: str) -> dict[str, float
 
 
 def comparison(reports: Reports, measure: str, labels: dict[str, str],
-               sweeps: tuple[str, ...] = PEER_SWEEPS) -> str:
+               sweeps: tuple[str, ...]) -> str:
     """The first label's median, then each other's fastest sample with its ratio to that."""
     cells = reports.cells(*sweeps)
     ours, *theirs = labels.values()
@@ -126,16 +140,16 @@ GPU_SOLVERS = {
     "Sheaf": "sheaf$",
     "Spike": "spike",
     "Caspar, best tried": "caspar",
-    "Caspar's example": "caspar$|caspar: damping=1 cg=20|caspar \\(",
+    "Caspar's example": "caspar(?!-tuned)",
     "Ceres, CUDA": "ceres-cuda",
 }
-CPU_SOLVERS = {"Sheaf": "sheaf-cpu", "Ceres": "ceres(?!-cuda)"}
+CPU_SOLVERS = {"Sheaf": "sheaf-cpu", "Ceres": "ceres"}
 
 
 def endings(reports: Reports) -> str:
     precisions = {(c["problem"], c["configuration"]): c for c in reports.cells("accuracy")}
     rows = []
-    for cell in reports.cells(*PEER_SWEEPS):
+    for cell in reports.cells(*GPU_SWEEPS):
         if cell["configuration"] != "sheaf":
             continue
         others = [precisions.get((cell["problem"], f"gpu: {name}")) for name in ("fp32", "fp64")]
@@ -211,20 +225,31 @@ def kernels(_: Reports) -> str:
 
 
 def step_seconds(log: Any) -> float:
-    """The median step. One after a rejection evaluates twice, so the first counts there."""
-    times = [step["seconds"] for step in log["iterations"]]
-    steps = [after - before for before, after in zip(times, times[1:])]
-    return float(median(steps) if log["iterations"][1]["accepted"] else steps[0])
+    """The median step of ten CG iterations. One after a rejection evaluates twice, and is left out."""
+    steps = log["iterations"]
+    return float(median(step["seconds"] - before["seconds"] for before, step in zip(steps, steps[1:])
+                        if before["accepted"] and step["linear_iterations"] == 10))
 
 
-def fixed_work(names: dict[str, str]) -> str:
-    logs = [single_log(name) for name in names.values()]
+def step_and_ratio(name: str, base: str) -> str:
+    seconds = step_seconds(single_log(name))
+    return f"{milliseconds(seconds)} ({rounded(seconds / step_seconds(single_log(base)))}×)"
+
+
+def scale(_: Reports) -> str:
     rows = []
-    for label, log in zip(names, logs):
-        seconds, size = step_seconds(log), log["peak_device_bytes"]
-        rows.append([label, f"{milliseconds(seconds)} ({rounded(seconds / step_seconds(logs[0]))}×)",
-                     f"{size / 1e6:,.0f} ({rounded(size / logs[0]['peak_device_bytes'])}×)"])
+    for label, name in SCALES.items():
+        size, base = (single_log(log)["peak_device_bytes"] for log in (name, "scale-1"))
+        rows.append([label, step_and_ratio(name, "scale-1"),
+                     f"{size / 1e6:,.0f} ({rounded(size / base)}×)"])
     return table(["Problem", "Step, ms", "Device, MB"], rows)
+
+
+def cameras(_: Reports) -> str:
+    problems = ("medium", "aerial")
+    return table(["Cameras", *problems],
+                 ([label, *(step_and_ratio(f"cameras-{p}-{name}", f"cameras-{p}-bal")
+                            for p in problems)] for label, name in CAMERAS.items()))
 
 
 def files(_: Reports) -> str:
@@ -244,9 +269,9 @@ def transposes(_: Reports) -> str:
 
 
 TABLES: dict[str, Callable[[Reports], str]] = {
-    "peers": lambda reports: comparison(reports, SOLVE, GPU_SOLVERS),
-    "peers-with-setup": lambda reports: comparison(reports, WITH_SETUP, GPU_SOLVERS),
-    "cpu": lambda reports: comparison(reports, WITH_SETUP, CPU_SOLVERS),
+    "peers": lambda reports: comparison(reports, SOLVE, GPU_SOLVERS, GPU_SWEEPS),
+    "peers-with-setup": lambda reports: comparison(reports, WITH_SETUP, GPU_SOLVERS, GPU_SWEEPS),
+    "cpu": lambda reports: comparison(reports, WITH_SETUP, CPU_SOLVERS, CPU_SWEEPS),
     "two-cores": lambda reports: comparison(reports, WITH_SETUP, CPU_SOLVERS, TWO_CORE_SWEEPS),
     "endings": endings,
     "methods": methods,
@@ -256,13 +281,8 @@ TABLES: dict[str, Callable[[Reports], str]] = {
     "transposes": transposes,
     "kernels": kernels,
     "files": files,
-    "scale": lambda _: fixed_work({"large": "scale-1", "ten times that": "scale-10"}),
-    "cameras": lambda _: fixed_work({
-        "BAL": "cameras-medium",
-        "COLMAP, a `RADIAL` for each image": "cameras-own",
-        "one `SIMPLE_RADIAL` for all": "cameras-shared",
-        "the same with a Huber loss": "cameras-huber",
-        "one `OPENCV` for all": "cameras-opencv"}),
+    "scale": scale,
+    "cameras": cameras,
 }
 
 
