@@ -83,18 +83,30 @@ measure_scale() {
   solve scale-10 "$grown,cameras=136820" "${fixed_work[@]}"
 }
 
-# write_model PROBLEM NAME SHARED MODEL: PROBLEM-own with other cameras, in the binary format. They
-# keep their focal lengths and lose their distortion; if SHARED is 1, all images have the first.
+# write_model PROBLEM NAME SHARED MODEL: PROBLEM-own with other cameras, in the binary format. If
+# SHARED is 1, all images have the first camera. The lenses lose their distortion, and the pixels
+# move to where the new lens sees them, so that the problem stays one that can be fitted.
 write_model() {
   local text=$1-$2-text
   mkdir -p "$text"
-  awk -v shared="$3" -v model="$4" '/^#/ { next } {
-    lens = model == "SIMPLE_RADIAL" ? $5 " " $6 " " $7 " 0" : $5 " " $5 " " $6 " " $7 " 0 0 0 0"
-    print $1, model, $3, $4, lens
-    if (shared) exit
-  }' "$1-own/cameras.txt" >"$text/cameras.txt"
-  awk -v shared="$3" '/^#/ { next } ++line % 2 && shared { $9 = 1 } 1' "$1-own/images.txt" \
-    >"$text/images.txt"
+  awk -v shared="$3" -v model="$4" -v cameras="$text/cameras.txt" '
+    /^#/ { next }
+    FNR == NR {
+      f[$1] = $5; cx[$1] = $6; cy[$1] = $7
+      if (!first) first = $1
+      lens = model == "SIMPLE_RADIAL" ? $5 " " $6 " " $7 " 0" : $5 " " $5 " " $6 " " $7 " 0 0 0 0"
+      if (!shared || $1 == first) print $1, model, $3, $4, lens >cameras
+      next
+    }
+    ++line % 2 { old = $9; $9 = new = shared ? first : old; print; next }
+    {
+      for (i = 1; i < NF; i += 3) {
+        x = ($i - cx[old]) / f[old]; y = ($(i + 1) - cy[old]) / f[old]; r = sqrt(x * x + y * y)
+        scale = f[new] * (model == "OPENCV_FISHEYE" && r > 0 ? atan2(r, 1) / r : 1)
+        printf "%.3f %.3f %s ", cx[new] + scale * x, cy[new] + scale * y, $(i + 2)
+      }
+      print ""
+    }' "$1-own/cameras.txt" "$1-own/images.txt" >"$text/images.txt"
   cp "$1-own/points3D.txt" "$text"
   sheaf datasets convert "$text" "$1-$2" --format colmap-binary
   rm -r "$text"
