@@ -21,13 +21,12 @@ DEVICE void walk_slice(const RecomputePass *args, const Linearization *at, Slice
   Reals sum[3] = {splat(0), splat(0), splat(0)};
   Reals factor[FACTOR_RECORD];
   prefetch(args->layout.slot_views + track.first_slot, (track.end_slot - track.first_slot) * 4);
-  Indices next = stream_index(args->layout.slot_views + track.first_slot);
+  Indices next = stream_index(args->layout.slot_views + track.first_slot, 0);
   gather((const Real *)at->points, POINT_RECORD, track.point, 4, position);
   gather((const Real *)at->factors, FACTOR_RECORD, track.point, FACTOR_RECORD, factor);
   for (uint32_t slot = (uint32_t)track.first_slot; slot < end_slot; slot += LANES) {
     const Indices views = next;
-    if (slot + LANES < end_slot)
-      next = stream_at_index(args->layout.slot_views, (int32_t)(slot + LANES) + lane_numbers());
+    if (slot + LANES < end_slot) next = stream_index(args->layout.slot_views, slot + LANES);
     Reals view[RECORD_SIZE];
     Reals u[2];
     gather_view(at, view_in(views), view);

@@ -140,7 +140,9 @@ DEFINE_ACCESS(_index, Indices, int32_t)
 #undef DEFINE_ACCESS
 
 DEVICE Indices stream_at_index(const int32_t *base, Indices at) { return load_at_index(base, at); }
-DEVICE Indices stream_index(const int32_t *row) { return load_index(row); }
+DEVICE Indices stream_index(const int32_t *base, uint32_t first) {
+  return load_index(base + first);
+}
 
 /* A CPU foresees reads in a row by itself. */
 DEVICE void prefetch(const void *first, int64_t bytes) { (void)first, (void)bytes; }

@@ -66,7 +66,9 @@ DEFINE_ACCESS(_index, int32_t)
 DEVICE Indices stream_at_index(const int32_t *base, Indices at) {
   return __ldcs(base + (uint32_t)at);
 }
-DEVICE Indices stream_index(const int32_t *row) { return stream_at_index(row, lane_numbers()); }
+DEVICE Indices stream_index(const int32_t *base, uint32_t first) {
+  return stream_at_index(base, (int32_t)first + lane_numbers());
+}
 
 /* Asks for up to 4 KB of what will soon be read. */
 DEVICE void prefetch(const void *first, int64_t bytes) {
