@@ -41,12 +41,14 @@ static void distortions(void **state) {
 
 static void every_intrinsic_has_a_place_of_its_own(void **state) {
   (void)state;
-  for (int number = 0; camera_model(number); number++) {
+  int number = 0;
+  for (; camera_model(number); number++) {
     const CameraModel *model = camera_model(number);
     assert_in_range(count_role(model, 'f', model->size), 1, GENERAL_FOCALS);
     assert_in_range(count_role(model, 'c', model->size), 0, 2);
     assert_in_range(count_role(model, 'd', model->size), 0, COEFFICIENTS);
   }
+  assert_int_equal(number, SHEAF_CAMERA_OPENCV_FISHEYE + 1);
 }
 
 static double loss_by_definition(int kind, double a, double s) {

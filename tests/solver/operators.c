@@ -4,7 +4,7 @@
 #include "support/scenes.h"
 #include "support/testing.h"
 
-#include <string.h>
+static const double LAMBDA = 1e-2;
 
 typedef struct Case {
   SceneRecipe recipe;
@@ -33,7 +33,7 @@ typedef struct Subject {
   sheaf_solver *solver;
   System *system;
   DenseSystem dense;
-  double lambda, tolerance;
+  double tolerance;
 } Subject;
 
 static void for_each_case(const char *options, void (*check)(Subject *)) {
@@ -42,18 +42,14 @@ static void for_each_case(const char *options, void (*check)(Subject *)) {
     SceneRecipe recipe = at->recipe;
     recipe.noise = recipe.disturbance = 1;
     recipe.seed = i;
-    /* The series needs about 1 / lambda terms for each digit. */
-    Subject subject = {.problem = make_scene(recipe),
-                       .lambda = strstr(options, "linear_solver=power_series") ? 0.3 : 1e-2,
-                       .tolerance = i % 2 ? 1e-4 : 1e-7};
+    Subject subject = {.problem = make_scene(recipe), .tolerance = i % 2 ? 1e-4 : 1e-7};
     for (int part = 0; part < 3 && at->holds_parts; part++)
       assert_int_equal(sheaf_problem_set_constant(subject.problem, part, 1, true, NULL), SHEAF_OK);
     subject.solver = make_solver(subject.problem, "jacobian=recompute %s %s precision=%s",
                                  at->options, options, i % 2 ? "fp32" : "fp64");
-    subject.system =
-        linearize_solver(subject.solver, subject.lambda,
-                         subject.solver->options.settings.linear_solver != SOLVER_CGNR);
-    subject.dense = dense_system(subject.solver, subject.lambda);
+    subject.system = linearize_solver(
+        subject.solver, LAMBDA, subject.solver->options.settings.linear_solver != SOLVER_CGNR);
+    subject.dense = dense_system(subject.solver, LAMBDA);
     check(&subject);
     sheaf_solver_free(subject.solver);
     sheaf_problem_free(subject.problem);
@@ -148,7 +144,7 @@ static void preconditioners_are_their_definitions(void **state) {
 
 static void check_step(Subject *subject) {
   const DenseSystem *dense = &subject->dense;
-  const Report report = engine_try_step(&subject->solver->engine, subject->lambda, true);
+  const Report report = engine_try_step(&subject->solver->engine, LAMBDA, true);
   const Matrix x = times(inverse(dense->S), dense->rhs);
   const Matrix moved = plus(dense->r, 1, times(dense->F, x));
   const Matrix y = times(dense->C_inverse, times(transposed(dense->E), moved));
