@@ -87,8 +87,11 @@ static inline bool backend_is_device(const Backend *backend) {
   return backend->target == TARGET_CUDA;
 }
 /* The size of the passes' type Real. */
+static inline size_t variant_real_bytes(int variant) {
+  return variant & VARIANT_FP64 ? sizeof(double) : sizeof(float);
+}
 static inline size_t backend_real_bytes(const Backend *backend) {
-  return backend->variant & VARIANT_FP64 ? sizeof(double) : sizeof(float);
+  return variant_real_bytes(backend->variant);
 }
 __attribute__((format(printf, 3, 4))) void backend_fail(Backend *backend, sheaf_status status,
                                                         const char *format, ...);

@@ -9,8 +9,8 @@ enum { BLOCK_SUM_SIZE = AT_GRADIENT + WIDTH };
 
 /* Where a row of entries finds its numbers. */
 typedef struct EntryPlaces {
-  Indices entries, point, slot;
-  Mask is_real;
+  Row row;
+  Indices slot;
 } EntryPlaces;
 
 typedef struct EntryValues {
@@ -20,23 +20,22 @@ typedef struct EntryValues {
 
 DEVICE EntryPlaces find_entries(const Layout *layout, Run run, int32_t first) {
   EntryPlaces places;
-  places.entries = entries_from(run, first, &places.is_real);
-  places.point = stream_at_index(layout->entry_points, places.entries);
-  places.slot = stream_at_index((const int32_t *)layout->entry_slots, places.entries);
+  places.row = row_from(layout, run, first);
+  places.slot = stream_at_index((const int32_t *)layout->entry_slots, places.row.entries);
   return places;
 }
 
 /* Also copies the weights into the entries' order. */
 DEVICE EntryValues gather_entries(const Linearization *at, EntryPlaces places) {
   EntryValues values;
-  values.point = places.point;
-  values.weight = one_if(places.is_real);
-  gather((const Real *)at->points, POINT_RECORD, places.point, POINT_RECORD, values.record);
-  gather((const Real *)at->factors, FACTOR_RECORD, places.point, FACTOR_RECORD, values.factor);
+  values.point = places.row.point;
+  values.weight = one_if(places.row.is_real);
+  gather((const Real *)at->points, POINT_RECORD, places.row.point, POINT_RECORD, values.record);
+  gather((const Real *)at->factors, FACTOR_RECORD, places.row.point, FACTOR_RECORD, values.factor);
   load_pairs_at((const Real *)at->residuals, places.slot, values.residual);
   if (at->weights) {
     values.weight *= load_at((const Real *)at->weights, places.slot);
-    store_at((Real *)at->entry_weights, places.entries, places.is_real, values.weight);
+    store_at((Real *)at->entry_weights, places.row.entries, places.row.is_real, values.weight);
   }
   return values;
 }

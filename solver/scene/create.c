@@ -166,7 +166,7 @@ static void allocate_linearization(Scene *scene, const Settings *settings) {
 }
 
 double scene_least_bytes(const sheaf_arrays *arrays, int variant) {
-  const size_t real = variant & VARIANT_FP64 ? sizeof(double) : sizeof(float);
+  const size_t real = variant_real_bytes(variant);
   const size_t observation = 3 * sizeof(int32_t) + 2 * sizeof(double) + 2 * real;
   const size_t point = sizeof(double[6 + NORMAL_SIZE]) + (POINT_RECORD + FACTOR_RECORD) * real;
   const int width = block_width(variant);
