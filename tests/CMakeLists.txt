@@ -19,7 +19,8 @@ foreach(function malloc calloc realloc aligned_alloc posix_memalign strdup free)
 endforeach()
 
 # sheaf_test(NAME SOURCE... [LIBRARIES ...] [BACKENDS]) builds one cmocka program. With BACKENDS it
-# runs twice, as NAME.cpu and NAME.cuda, with that back end as its argument. Status 77 is a skip.
+# runs twice, as NAME.cpu and NAME.cuda, with that back end as its argument. `ctest -C Sanitizers`
+# adds a run under each tool of compute-sanitizer. Status 77 is a skip.
 function(sheaf_test name)
   cmake_parse_arguments(test "BACKENDS" "" "LIBRARIES" ${ARGN})
   add_executable(test_${name} ${test_UNPARSED_ARGUMENTS})
@@ -28,6 +29,11 @@ function(sheaf_test name)
   if(test_BACKENDS)
     foreach(backend cpu cuda)
       sheaf_test_command(${name}.${backend} test_${name} ${backend})
+    endforeach()
+    foreach(tool memcheck initcheck racecheck)
+      sheaf_test_command(${name}.${tool} ${PROJECT_SOURCE_DIR}/tests/sanitizers/run.sh ${tool}
+                         $<TARGET_FILE:test_${name}> cuda CONFIGURATIONS Sanitizers)
+      set_tests_properties(${name}.${tool} PROPERTIES LABELS compute-sanitizer TIMEOUT 3600)
     endforeach()
   else()
     sheaf_test_command(${name} test_${name})

@@ -44,11 +44,11 @@ static void bad_usage_has_status_2_and_says_what_is_right(void **state) {
 static void cuda_without_a_gpu_is_an_error(void **state) {
   (void)state;
   const char *program = program_under_test();
-  const Outcome outcome = run_program("env", "CUDA_VISIBLE_DEVICES=", program, "solve", "scene.txt",
-                                      "--backend=cuda", "--log=cuda.json");
+  const Outcome outcome = run_program("env", "CUDA_VISIBLE_DEVICES=-1", program, "solve",
+                                      "scene.txt", "--backend=cuda", "--log=cuda.json");
   assert_exit(outcome, 2);
   assert_string_equal(text_in(must_load("cuda.json"), "status"), "unsupported");
-  assert_contains(run_program("env", "CUDA_VISIBLE_DEVICES=", program, "solve", "scene.txt").out,
+  assert_contains(run_program("env", "CUDA_VISIBLE_DEVICES=-1", program, "solve", "scene.txt").out,
                   "backend=cpu");
 }
 
@@ -203,7 +203,7 @@ static void the_log_may_lie_in_the_new_model(void **state) {
   assert_near(cost_of_file("new"), number_in(must_load("new/run.json"), "final_cost"), 1e-6);
   assert_exit(run_solve("scene.txt", "--output=file.txt", "--log=file.txt/run.json"), 2);
 
-  assert_exit(run_program("env", "CUDA_VISIBLE_DEVICES=", program_under_test(), "solve",
+  assert_exit(run_program("env", "CUDA_VISIBLE_DEVICES=-1", program_under_test(), "solve",
                           "scene.txt", "--backend=cuda", "--output=failed/",
                           "--log=failed/run.json"),
               2);

@@ -1,0 +1,13 @@
+<?xml version="1.0" encoding="utf-8"?>
+<ComputeSanitizerOutput>
+  <!-- solver_memory asks for more memory than any card has. -->
+  <record>
+    <kind>Api</kind>
+    <what><api>cudaMalloc</api><result>2</result></what>
+  </record>
+  <!-- NCCL probes its kernels as it starts, and some are not built for every card. -->
+  <record>
+    <kind>Api</kind>
+    <what><api>cudaFuncGetAttributes</api><result>209</result></what>
+  </record>
+</ComputeSanitizerOutput>
