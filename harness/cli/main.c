@@ -1,11 +1,14 @@
 #include "cli/commands.h"
+#include "common/memory.h"
 #include "common/message.h"
 #include "common/suggestion.h"
 #include "ranks/launcher.h"
 
 #include <errno.h>
+#include <jansson.h>
 #include <sheaf/sheaf.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static const struct {
@@ -58,9 +61,17 @@ static int dispatch(int argc, char **argv) {
   return EXIT_BAD_USAGE;
 }
 
+/* Without this, a log would silently lack each member whose allocation failed. */
+static void *allocate_json(size_t bytes) { return must_reallocate(NULL, bytes, 1); }
+
 int main(int argc, char **argv) {
+  json_set_alloc_funcs(allocate_json, free);
   const int status = dispatch(argc, argv);
-  if (fflush(stdout) == 0 && !ferror(stdout)) return status;
-  complain("cannot write to standard output: %s", strerror(errno));
+  if (fflush(stdout) != 0)
+    complain("cannot write to standard output: %s", strerror(errno));
+  else if (ferror(stdout)) /* errno no longer tells why */
+    complain("cannot write to standard output: its reader has gone, or its disk is full");
+  else
+    return status;
   return status == EXIT_DONE ? EXIT_FAILED : status;
 }

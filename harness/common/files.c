@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <ftw.h>
 #include <libgen.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -70,6 +71,7 @@ void remove_tree(const char *path) { nftw(path, remove_entry, 16, FTW_DEPTH | FT
 
 char *load_file(const char *path, size_t *size, sheaf_error *error) {
   FILE *stream = fopen(path, "rbe");
+  if (!stream && errno == ENOMEM) must_have(stream);
   char *bytes = NULL;
   size_t length = 0;
   for (size_t capacity = 1 << 16; stream && !feof(stream) && !ferror(stream); capacity *= 2) {
@@ -100,8 +102,8 @@ static FILE *open_temporary(AtomicFile *file) {
 bool atomic_file_open(AtomicFile *file, const char *path, sheaf_error *error) {
   const mode_t mode = path_mode(path);
   /* A link's target is replaced, not the link. */
-  char *target = S_ISREG(mode) ? realpath(path, NULL) : NULL;
-  *file = (AtomicFile){.path = target ? target : text_copy(path)};
+  char target[PATH_MAX];
+  *file = (AtomicFile){.path = text_copy(S_ISREG(mode) && realpath(path, target) ? target : path)};
   const bool direct = !*path || (mode && !S_ISREG(mode)) || text_starts_with(path, "/dev/std") ||
                       text_starts_with(path, "/dev/fd/");
   file->stream = direct ? fopen(path, "abe") : open_temporary(file);

@@ -3,19 +3,26 @@
 #include "cli/commands.h"
 #include "common/message.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 
+/* Other threads may be at work, so the libraries' exit handlers must not run. */
+static _Noreturn void give_up(void) {
+  fflush(stdout);
+  _Exit(EXIT_FAILED);
+}
+
 static _Noreturn void run_out_of_memory(size_t count, size_t size) {
   complain("out of memory: %.0f more bytes were needed", (double)count * (double)size);
-  exit(EXIT_FAILED);
+  give_up();
 }
 
 void *must_have(void *memory) {
   if (memory) return memory;
   complain("out of memory, even for a few kilobytes");
-  exit(EXIT_FAILED);
+  give_up();
 }
 
 /* Filling a large array is bound by page faults, which threads hardly share out. */

@@ -5,6 +5,7 @@
 #include "common/text.h"
 #include "runlog/gpu_monitor.h"
 
+#include <limits.h>
 #include <link.h>
 #include <omp.h>
 #include <stdlib.h>
@@ -42,15 +43,14 @@ static int add_library(struct dl_phdr_info *loaded, size_t size, void *libraries
   (void)size;
   for (const char *const *name = NAMES; *name; name++) {
     char *file = text_format("/lib%s.so", *name);
-    char *path = strstr(loaded->dlpi_name, file) ? realpath(loaded->dlpi_name, NULL) : NULL;
-    if (path) {
+    char path[PATH_MAX];
+    if (strstr(loaded->dlpi_name, file) && realpath(loaded->dlpi_name, path)) {
       char *folder = parent_folder(path);
       const bool switchable = !strcmp(*name, "blas") || !strcmp(*name, "lapack");
       const char *start = switchable ? path + (basename(folder) - folder) : basename(path);
       json_object_set_new(libraries, *name, json_of_text(start));
       free(folder);
     }
-    free(path);
     free(file);
   }
   return 0;

@@ -11,5 +11,11 @@ foreach(name solve faults cases models colmap profile)
 endforeach()
 sheaf_test(program_nsight test_nsight.c LIBRARIES sheaf_test_solving)
 
+add_library(failing_allocator MODULE failing_allocator.c)
+sheaf_test(program_memory test_memory.c LIBRARIES sheaf_test_solving)
+target_compile_definitions(test_program_memory
+                           PRIVATE FAILING_ALLOCATOR="$<TARGET_FILE:failing_allocator>")
+add_dependencies(test_program_memory failing_allocator)
+
 sheaf_test(option_reference option_reference.c LIBRARIES sheaf_harness)
 add_custom_target(update-docs COMMAND test_option_reference ${PROJECT_SOURCE_DIR}/docs/solving.md)
