@@ -138,7 +138,13 @@ void solve_run_minimize(SolveRun *run) {
   print_ranks(run->solver);
 }
 
-static int write_files(const SolveRun *run) {
+static json_t *record_of(const SolveRun *run) {
+  json_t *log = must_have(run_log_record(&run->facts));
+  add_ranks_record(log, run->solver);
+  return log;
+}
+
+static int write_files(const SolveRun *run, const json_t *log) {
   const SolveRequest *request = run->request;
   int status = EXIT_DONE;
   sheaf_error error;
@@ -147,21 +153,19 @@ static int write_files(const SolveRun *run) {
       sheaf_problem_write(run->facts.input.problem, request->output_path, SHEAF_FORMAT_AUTO,
                           &error) != SHEAF_OK)
     status = report_error(&error);
-  if (request->log_path) {
-    json_t *log = must_have(run_log_record(&run->facts));
-    add_ranks_record(log, run->solver);
-    if (!make_log_folder(request, &error) || !save_json(request->log_path, log, &error))
-      status = report_error(&error);
-    json_decref(log);
-  }
+  if (log && !(make_log_folder(request, &error) && save_json(request->log_path, log, &error)))
+    status = report_error(&error);
   return status;
 }
 
 int solve_run_finish(SolveRun *run) {
-  int status = run->refused ? EXIT_DONE : write_files(run);
+  json_t *log = !run->refused && run->request->log_path ? record_of(run) : NULL;
+  /* First, so that a solve that only just fitted leaves room to write its result. */
+  if (run->solver) sheaf_solver_free(run->solver);
+  int status = run->refused ? EXIT_DONE : write_files(run, log);
+  json_decref(log);
   if (run->facts.error.status != SHEAF_OK) status = job_report_error(&run->facts.error);
   gpu_monitor_close(run->facts.monitor);
-  if (run->solver) sheaf_solver_free(run->solver);
   input_free(&run->facts.input);
   free(run);
   return status;

@@ -20,7 +20,7 @@ struct Resource {
 static void fail_memory(Backend *backend, bool on_device, double more_bytes) {
   const double needed = fmax((double)backend->bytes + more_bytes, (double)backend->required_bytes);
   backend_fail(backend, SHEAF_OUT_OF_MEMORY,
-               "out of %s memory: this solve needs at least %.1f MB; the least is needed by "
+               "out of %s memory: this solve needs at least %.1f MB; no options need less than "
                "linear_solver iterative_schur with preconditioner schur_jacobi, jacobian recompute "
                "and precision fp32%s",
                on_device ? "device" : "host", needed / 1e6,
