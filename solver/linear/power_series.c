@@ -24,6 +24,7 @@ static void solve(void *self, System *system) {
   jacobi_preconditioner.damping(series->jacobi, system);
   phase_enter(system->phases, PHASE_LINEAR_SOLVER, 0);
   series_start(series, system, system->sums.rhs, system->step);
+  series->stopping.eta = system->eta;
   iterate(system, &series->stopping, iteration, series);
   system->kind->eliminate(system->jacobian, system->step);
 }

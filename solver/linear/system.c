@@ -16,6 +16,7 @@ void system_create(System *system, Scene *scene, const Settings *settings, Phase
                      .settings = settings,
                      .phases = phases,
                      .kind = jacobian_kind_of(settings),
+                     .eta = settings->eta,
                      .size = blocks->count * blocks->width};
   /* Block Jacobi and all that builds on it give the same steps under any column scaling. */
   system->is_scaled = settings->preset == PRESET_CERES || settings->linear_solver == SOLVER_CGNR ||

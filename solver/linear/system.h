@@ -14,6 +14,7 @@ struct System {
   void *jacobian;
 
   double lambda;  /* the inverse of the radius */
+  double eta;     /* this step's tolerance for an iterative solver */
   bool moved;     /* false where only `lambda` differs from the last step */
   bool is_scaled; /* columns have Jacobi's scaling, and the damping is clamped as Ceres's is */
 

@@ -1,6 +1,7 @@
 /* The minimizer. Its tests and their order are those of Ceres Solver. */
 #include "backend/cuda/entry.h"
 #include "formats/extras.h"
+#include "minimizer/forcing.h"
 #include "minimizer/solver.h"
 #include "minimizer/trust_region.h"
 #include "model/residuals.h"
@@ -185,6 +186,8 @@ static void take_step(Minimizer *self) {
   range_pop();
   range_push(name);
   if (self->is_stale) engine_evaluate(self->engine);
+  const sheaf_iteration *last = &self->solver->iterations[self->summary->iteration_count - 1];
+  self->engine->system.eta = forcing_tolerance(self->settings, last->linear_iterations);
   const Report report = engine_try_step(self->engine, 1 / self->region.radius, self->is_fresh);
   self->is_fresh = false;
   self->is_stale = true;

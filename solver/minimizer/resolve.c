@@ -67,6 +67,16 @@ static void take_care_with_cgnr(sheaf_options *options) {
   if (!sheaf_options_given(options, "point_iterations")) settings->point_iterations = 0;
 }
 
+/* A robust loss takes its many steps to settle the weights, however well each is solved. */
+static void keep_tolerance_constant(sheaf_options *options, const sheaf_problem *problem) {
+  Settings *settings = &options->settings;
+  if (settings->forcing == FORCING_AUTO &&
+      (sheaf_options_given(options, "eta") || settings->preset == PRESET_CERES ||
+       settings->precision == PRECISION_BF16 || settings->loss != LOSS_TRIVIAL ||
+       problem->arrays.pose_count <= FEW_VIEWS))
+    settings->forcing = FORCING_CONSTANT;
+}
+
 /* Block Jacobi passes a correction on by one hop an iteration, and a chain bends the more easily
  * the narrower it is. Its width is about its views over its hops. */
 static bool needs_coarse_grid(const Settings *settings, Backend *backend, const Layout *layout) {
@@ -82,6 +92,12 @@ void resolve_preconditioner(Settings *settings, Backend *backend, const Layout *
       settings->linear_solver == SOLVER_ITERATIVE_SCHUR)
     settings->preconditioner = preconditioner_named(
         needs_coarse_grid(settings, backend, layout) ? "two_grid" : "schur_jacobi");
+  /* The adaptive rule weighs a step against iterations as cheap as block Jacobi's. */
+  if (settings->forcing == FORCING_AUTO)
+    settings->forcing = settings->linear_solver == SOLVER_ITERATIVE_SCHUR &&
+                                settings->preconditioner == preconditioner_named("schur_jacobi")
+                            ? FORCING_ADAPTIVE
+                            : FORCING_CONSTANT;
 }
 
 sheaf_status resolve_options(sheaf_options *options, const sheaf_problem *problem,
@@ -95,6 +111,7 @@ sheaf_status resolve_options(sheaf_options *options, const sheaf_problem *proble
   tighten_for_few_views(options, problem);
   resolve_method(settings);
   take_care_with_cgnr(options);
+  keep_tolerance_constant(options, problem);
   if (!linear_solver_of(settings) || !jacobian_kind_of(settings))
     return fail(error, SHEAF_UNSUPPORTED, "this build lacks that linear solver or Jacobian");
   return SHEAF_OK;

@@ -5,8 +5,8 @@
 #include "options/settings.h"
 #include "problem/problem.h"
 
-/* All but the preconditioner of iterative_schur. */
+/* All but the preconditioner of iterative_schur, and the forcing that goes with it. */
 sheaf_status resolve_options(sheaf_options *options, const sheaf_problem *problem,
                              sheaf_error *error);
-/* That depends on how the views are connected. */
+/* Those depend on how the views are connected. */
 void resolve_preconditioner(Settings *settings, Backend *backend, const Layout *layout);

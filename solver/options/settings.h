@@ -17,6 +17,7 @@ enum { PRECONDITIONER_AUTO }; /* the others count on in the order of preconditio
 enum { CLUSTERING_CANONICAL_VIEWS, CLUSTERING_SINGLE_LINKAGE };
 enum { JACOBIAN_AUTO, JACOBIAN_RECOMPUTE, JACOBIAN_BLOCKS, JACOBIAN_CSR, JACOBIAN_COUNT };
 enum { PRECISION_AUTO, PRECISION_FP64, PRECISION_FP32, PRECISION_BF16 };
+enum { FORCING_AUTO, FORCING_CONSTANT, FORCING_ADAPTIVE };
 enum { LOSS_TRIVIAL, LOSS_HUBER, LOSS_SOFT_L1, LOSS_CAUCHY };
 enum { PRESET_NONE, PRESET_CERES };
 enum {
@@ -33,7 +34,7 @@ enum {
 typedef struct Settings {
   int backend, device, num_threads;
   int linear_solver, preconditioner, explicit_schur_complement, visibility_clustering;
-  int jacobian, precision;
+  int jacobian, precision, forcing;
   int num_iterations, max_linear_solver_iterations, max_num_spse_iterations, point_iterations;
   double max_solver_time, target_cost;
   double function_tolerance, gradient_tolerance, parameter_tolerance;

@@ -1,5 +1,6 @@
 /* What `auto` chooses. */
 #include "layout/chain.h"
+#include "minimizer/forcing.h"
 #include "minimizer/solver.h"
 #include "support/scenes.h"
 #include "support/testing.h"
@@ -89,11 +90,59 @@ static void few_views_are_solved_tightly(void **state) {
   sheaf_problem_free(few);
 }
 
+static void only_the_default_method_varies_its_tolerance(void **state) {
+  (void)state;
+  sheaf_problem *few = make_chain(8, 2), *more = make_chain(9, 2), *thin = make_chain(300, 3);
+  assert_chosen(more, "", "forcing", "adaptive");
+  assert_chosen(few, "", "forcing", "constant");
+  assert_chosen(thin, "", "forcing", "constant");
+  const char *const others[] = {"eta=0.2",
+                                "preset=ceres preconditioner=schur_jacobi",
+                                "precision=bf16",
+                                "loss=huber",
+                                "preconditioner=jacobi",
+                                "linear_solver=cgnr"};
+  for (size_t i = 0; i < sizeof others / sizeof *others; i++)
+    assert_chosen(more, others[i], "forcing", "constant");
+  assert_chosen(more, "eta=0.1 forcing=adaptive", "forcing", "adaptive");
+  sheaf_problem_free(thin);
+  sheaf_problem_free(more);
+  sheaf_problem_free(few);
+}
+
+static double cost_after_a_step(const char *method, const char *tolerance) {
+  sheaf_problem *problem =
+      make_scene((SceneRecipe){.poses = 12, .points = 80, .noise = 1, .disturbance = 1});
+  sheaf_solver *solver =
+      make_solver(problem, "num_iterations=1 linear_solver=%s %s", method, tolerance);
+  assert_int_equal(sheaf_solver_solve(solver, NULL), SHEAF_OK);
+  const double cost = sheaf_solver_summary(solver)->final_cost;
+  sheaf_solver_free(solver);
+  sheaf_problem_free(problem);
+  return cost;
+}
+
+static void adaptive_tolerances_are_as_documented(void **state) {
+  (void)state;
+  const char *const methods[] = {"iterative_schur", "cgnr", "power_series"};
+  for (int i = 0; i < 3; i++) {
+    const double cost = cost_after_a_step(methods[i], "forcing=adaptive eta=0.02");
+    assert_true(cost == cost_after_a_step(methods[i], "eta=0.001"));
+    assert_true(cost != cost_after_a_step(methods[i], "eta=0.02"));
+  }
+  const Settings settings = {.forcing = FORCING_ADAPTIVE, .eta = 1};
+  assert_true(forcing_tolerance(&settings, 2) == 0.5);
+  assert_true(forcing_tolerance(&settings, 15) == 1.5);
+  assert_true(forcing_tolerance(&settings, 400) == 2);
+}
+
 int main(int argc, char **argv) {
   if (!use_backend(argc, argv)) return EXIT_SKIPPED;
   const struct CMUnitTest tests[] = {cmocka_unit_test(hops_are_counted),
                                      cmocka_unit_test(only_a_long_chain_gets_a_coarse_grid),
                                      cmocka_unit_test(a_chain_is_found_behind_stray_views),
-                                     cmocka_unit_test(few_views_are_solved_tightly)};
+                                     cmocka_unit_test(few_views_are_solved_tightly),
+                                     cmocka_unit_test(only_the_default_method_varies_its_tolerance),
+                                     cmocka_unit_test(adaptive_tolerances_are_as_documented)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
