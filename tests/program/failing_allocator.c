@@ -30,6 +30,6 @@ static bool fails(void) {
 
 #pragma GCC visibility push(default)
 void *malloc(size_t size) { return fails() ? NULL : real_malloc(size); }
-void *calloc(size_t count, size_t size) { return fails() ? NULL : real_calloc(count, size); }
-void *realloc(void *memory, size_t size) { return fails() ? NULL : real_realloc(memory, size); }
+void *calloc(size_t nmemb, size_t size) { return fails() ? NULL : real_calloc(nmemb, size); }
+void *realloc(void *ptr, size_t size) { return fails() ? NULL : real_realloc(ptr, size); }
 #pragma GCC visibility pop

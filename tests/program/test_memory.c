@@ -6,11 +6,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+static const char PRELOAD[] = "LD_PRELOAD=" FAILING_ALLOCATOR;
+
 #define SOLVE                                                                                      \
   "solve", "scene.txt", "--backend=cpu", "--num-threads=1", "--num-iterations=1", "--quiet",       \
       "--output=out.txt", "--log=run.json"
 #define run_failing(number, ...)                                                                   \
-  run_program("env", "LD_PRELOAD=" FAILING_ALLOCATOR, number, program_under_test(), __VA_ARGS__)
+  run_program("env", PRELOAD, number, program_under_test(), __VA_ARGS__)
 
 /* The names of all members, at any depth. */
 static void list_members(const json_t *value, char **list) { /* NOLINT(misc-no-recursion) */
