@@ -246,15 +246,6 @@ static void tight_cg_gives_the_dense_step(void **state) {
   for_each_case("explicit_schur_complement=true eta=1e-14", check_step);
 }
 
-static double final_cost(SceneRecipe recipe, const char *method, const char *options) {
-  sheaf_problem *problem = make_scene(recipe);
-  sheaf_solver *solver = make_solver(problem, "%s %s", method, options);
-  const double cost = solve_checked(solver)->final_cost;
-  sheaf_solver_free(solver);
-  sheaf_problem_free(problem);
-  return cost;
-}
-
 /* Blocks here take several runs, and kernels several threads. */
 static void solves_agree_and_repeat(void **state) {
   (void)state;
@@ -263,14 +254,14 @@ static void solves_agree_and_repeat(void **state) {
   const SceneRecipe recipe = {
       .poses = 6, .points = 2500, .cameras = 4, .noise = 1, .disturbance = 1};
   const double best =
-      final_cost(recipe, "linear_solver=iterative_schur", "precision=fp64 eta=1e-9");
+      final_cost_of(recipe, "linear_solver=iterative_schur", "precision=fp64 eta=1e-9");
   const double held =
-      final_cost(recipe, "linear_solver=iterative_schur", "constant=poses,intrinsics");
+      final_cost_of(recipe, "linear_solver=iterative_schur", "constant=poses,intrinsics");
   for (int i = 0; i < 2 + sparse_cholesky_is_available(); i++) {
-    const double cost = final_cost(recipe, METHODS[i], "num_threads=1");
+    const double cost = final_cost_of(recipe, METHODS[i], "num_threads=1");
     assert_near(cost, best, 1e-4 * best);
-    assert_true(cost == final_cost(recipe, METHODS[i], "num_threads=3"));
-    assert_near(final_cost(recipe, METHODS[i], "constant=poses,intrinsics"), held, 1e-6 * held);
+    assert_true(cost == final_cost_of(recipe, METHODS[i], "num_threads=3"));
+    assert_near(final_cost_of(recipe, METHODS[i], "constant=poses,intrinsics"), held, 1e-6 * held);
   }
 }
 

@@ -3,16 +3,15 @@
 #include "support/scenes.h"
 #include "support/testing.h"
 
+#include <stdio.h>
+
 static const SceneRecipe SCENE = {
     .poses = 12, .points = 700, .cameras = 9, .noise = 1, .disturbance = 3, .outliers = 0.02};
 
 static double final_cost(const char *method, const char *more) {
-  sheaf_problem *problem = make_scene(SCENE);
-  sheaf_solver *solver = make_solver(problem, "loss=huber %s %s", method, more);
-  const double cost = solve_checked(solver)->final_cost;
-  sheaf_solver_free(solver);
-  sheaf_problem_free(problem);
-  return cost;
+  char options[256];
+  snprintf(options, sizeof options, "loss=huber %s", method);
+  return final_cost_of(SCENE, options, more);
 }
 
 static void all_jacobians_take_the_same_steps(void **state) {

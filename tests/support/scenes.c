@@ -160,3 +160,12 @@ const sheaf_summary *solve_checked(sheaf_solver *solver) {
   assert_true(cost == summary->final_cost);
   return summary;
 }
+
+double final_cost_of(SceneRecipe recipe, const char *method, const char *more) {
+  sheaf_problem *problem = make_scene(recipe);
+  sheaf_solver *solver = make_solver(problem, "%s %s", method, more);
+  const double cost = solve_checked(solver)->final_cost;
+  sheaf_solver_free(solver);
+  sheaf_problem_free(problem);
+  return cost;
+}

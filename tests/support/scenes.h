@@ -30,3 +30,5 @@ __attribute__((format(printf, 2, 3))) sheaf_solver *make_solver(sheaf_problem *p
                                                                 const char *format, ...);
 /* Solves, and checks what always holds: success, finite numbers and a cost that never rises. */
 const sheaf_summary *solve_checked(sheaf_solver *solver);
+/* Where a checked solve of a fresh scene ends, with both sets of options. */
+double final_cost_of(SceneRecipe recipe, const char *method, const char *more);
