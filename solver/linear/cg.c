@@ -21,6 +21,7 @@ Cg cg_create(System *system, int64_t size) {
 
 void cg_prepare(Cg *cg, System *system) {
   const Preconditioner *preconditioner = cg->preconditioner;
+  cg->vectors.stopping.eta = system->eta;
   phase_enter(system->phases, PHASE_PRECONDITIONER, 0);
   if (system->moved && preconditioner->values)
     preconditioner->values(cg->preconditioner_state, system);

@@ -23,7 +23,7 @@ C_LINKAGE Cg cg_create(System *system, int64_t size);
 /* With a preconditioner whose state the caller keeps up to date. */
 C_LINKAGE Cg cg_create_with(System *system, int64_t size, const Preconditioner *preconditioner,
                             void *state);
-/* Brings the preconditioner up to date. */
+/* Brings the tolerance and the preconditioner up to date. */
 C_LINKAGE void cg_prepare(Cg *cg, System *system);
 /* A is the system's product. */
 C_LINKAGE void cg_solve(Cg *cg, System *system, const double *damping, const double *b, double *x);

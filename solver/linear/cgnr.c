@@ -53,7 +53,6 @@ static void solve(void *state, System *system) {
   cg_prepare(&self->cg, system);
 
   phase_enter(system->phases, PHASE_LINEAR_SOLVER, 0);
-  self->cg.vectors.stopping.eta = system->eta;
   cg_solve(&self->cg, system, self->damping, self->rhs, self->x);
   backend_copy(backend, system->step, self->x, block_bytes);
   scene_set_view_steps(system->scene, system->step);

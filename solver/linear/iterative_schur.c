@@ -35,7 +35,6 @@ static void solve(void *self, System *system) {
   if (system->settings->explicit_schur_complement) explicit_schur_form(system);
   cg_prepare(cg, system);
   phase_enter(system->phases, PHASE_LINEAR_SOLVER, 0);
-  cg->vectors.stopping.eta = system->eta;
   if (can_fuse(cg, system)) {
     solve_fused(cg, system);
     return;
