@@ -7,10 +7,13 @@
 #include "scene/scene_passes.h"
 
 /* Refining. A point is checked by itself, so it needs less damping than the whole step. After the
- * first round only points far from their optimum go on, which few teams have. */
+ * first round only points far from their optimum go on, which few teams have. They then move by at
+ * most a share of their distance: while the views are poor, a point's own optimum may lie at
+ * infinity or on a view's centre, and it would not come back from either. */
 #define REFINING_DAMPING 1e-2
 #define FIRST_SHARE 1e-3
 #define LATER_SHARE 0.2
+#define LATER_REACH 0.25
 #define MOST_STRETCH 4.0
 
 typedef struct TrackState {
@@ -143,30 +146,40 @@ DEVICE void step_point(const ScenePass *args, const Track *track, Mask is_free, 
   UNROLLED (i, 3) X[i] = choose64(is_free, X[i] + step[i], X[i]);
 }
 
+/* From the centre of the track's first view. */
+DEVICE void find_offset(const ScenePass *args, const Track *track, const Doubles X[3],
+                        Doubles offset[4]) {
+  const Indices first_lane = lane_numbers() >> track->log_lanes << track->log_lanes;
+  const Indices first_view = load_at_index(args->layout.slot_views + track->first_slot, first_lane);
+  gather64(args->to.views + AT_CENTRE, STATE_SIZE, view_in(first_view), 4, offset);
+  UNROLLED (i, 3) offset[i] = X[i] - offset[i];
+}
+
 /* Pixels are nearly linear in the inverse of a point's distance from its views, and far from linear
  * in the distance. So a step that lengthens it by the share t is divided by 1 - t, within limits.
  */
-DEVICE Doubles inverse_distance_factor(const ScenePass *args, const Track *track,
-                                       const Doubles X[3], const Doubles step[3]) {
-  const Indices first_lane = lane_numbers() >> track->log_lanes << track->log_lanes;
-  const Indices first_view = load_at_index(args->layout.slot_views + track->first_slot, first_lane);
-  Doubles offset[4];
-  gather64(args->to.views + AT_CENTRE, STATE_SIZE, view_in(first_view), 4, offset);
-  UNROLLED (i, 3) offset[i] = X[i] - offset[i];
+DEVICE Doubles step_factor(const Doubles offset[3], const Doubles step[3], bool is_first) {
   const Doubles square = DOT3(offset, offset);
-  return square * reciprocal64(larger64(square - DOT3(offset, step), square / MOST_STRETCH));
+  const Doubles factor =
+      square * reciprocal64(larger64(square - DOT3(offset, step), square / MOST_STRETCH));
+  if (is_first) return factor;
+  const Doubles most = LATER_REACH * reciprocal_root64(DOT3(step, step) * reciprocal64(square));
+  return choose64(below64(most, factor), most, factor);
 }
 
-/* Moves the points alone by a Gauss-Newton step, where that promises `share` of a point's cost.
+/* Moves the points alone by a Gauss-Newton step, where that promises enough of a point's cost.
  * Returns those lanes. */
 DEVICE Mask refine_points(const ScenePass *args, const Track *track, const TrackState *state,
-                          Mask may_move, double share, Doubles X[3]) {
+                          Mask may_move, bool is_first, Doubles X[3]) {
   const DampedPoint damped = damp_point(&args->at, args->layout.all_points, track->point,
                                         &state->normal, REFINING_DAMPING * args->move.lambda);
+  const double share = is_first ? FIRST_SHARE : LATER_SHARE;
   const Mask worth = may_move & below64(share * state->cost, 0.5 * DOT3(state->normal.g, damped.z));
   if (!any_lane(worth)) return worth;
   const Doubles step[3] = {-damped.z[0], -damped.z[1], -damped.z[2]};
-  const Doubles factor = inverse_distance_factor(args, track, X, step);
+  Doubles offset[4];
+  find_offset(args, track, X, offset);
+  const Doubles factor = step_factor(offset, step, is_first);
   UNROLLED (i, 3) X[i] = choose64(worth, X[i] + factor * step[i], X[i]);
   return worth;
 }
@@ -201,8 +214,7 @@ SUMMING_KERNEL(evaluate, TEAMS, GENERAL_LENS ? 3 : 4) {
       X[i] = choose64(worse, before[i] + (X[i] - before[i]) / MOST_STRETCH, X[i]);
     }
     cost_before = choose64(worse, cost_before, state.cost);
-    tried = worse | refine_points(args, &track, &state, is_free & (worse == 0),
-                                  done ? LATER_SHARE : FIRST_SHARE, X);
+    tried = worse | refine_points(args, &track, &state, is_free & (worse == 0), !done, X);
     if (!any_lane(tried)) break;
   }
 

@@ -216,6 +216,38 @@ static void coefficients_that_a_lens_lacks_cannot_overflow(void **state) {
   sheaf_problem_free(problem);
 }
 
+/* Two held views see a point along parallel rays, so its optimum is at infinity. */
+static double depth_after_one_step(int refinements) {
+  const double poses[12] = {[9] = 1}, lenses[6] = {500, 0, 0, 500, 0, 0};
+  const sheaf_arrays arrays = {.pose_count = 2,
+                               .camera_count = 2,
+                               .point_count = 1,
+                               .observation_count = 2,
+                               .intrinsics_stride = 3,
+                               .poses = poses,
+                               .intrinsics = lenses,
+                               .points = (double[]){0, 0, -10},
+                               .observation_poses = (int32_t[]){0, 1},
+                               .observation_points = (int32_t[]){0, 0},
+                               .pixels = (double[]){0, 0, 0, 0}};
+  sheaf_problem *problem = NULL;
+  assert_int_equal(sheaf_problem_create(&arrays, &problem, NULL), SHEAF_OK);
+  sheaf_solver *solver = make_solver(
+      problem, "constant=poses,intrinsics num_iterations=1 point_iterations=%d", refinements);
+  solve_checked(solver);
+  const double depth = -sheaf_problem_arrays(problem)->points[2];
+  sheaf_solver_free(solver);
+  sheaf_problem_free(problem);
+  return depth;
+}
+
+static void only_the_first_refinement_moves_a_point_far(void **state) {
+  (void)state;
+  const double once = depth_after_one_step(1);
+  assert_near(once / depth_after_one_step(0), 5, 0.01);
+  assert_near(depth_after_one_step(3) / once, 1.25 * 1.25, 0.01);
+}
+
 int main(int argc, char **argv) {
   if (!use_backend(argc, argv)) return EXIT_SKIPPED;
   const struct CMUnitTest tests[] = {
@@ -226,6 +258,7 @@ int main(int argc, char **argv) {
       cmocka_unit_test(an_overflow_of_fp32_goes_on_in_fp64),
       cmocka_unit_test(coefficients_that_a_lens_lacks_cannot_overflow),
       cmocka_unit_test(an_optimum_stays_one),
+      cmocka_unit_test(only_the_first_refinement_moves_a_point_far),
       cmocka_unit_test(an_infinite_start_names_its_observation),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
