@@ -3,6 +3,7 @@
 #include "backend/cpu/cpu.h"
 #include "backend/cuda/entry.h"
 
+#include <math.h>
 #include <omp.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -14,7 +15,7 @@
 static void make_room(Backend *backend, double bytes) {
   backend_require(backend, bytes);
   if (backend_is_device(backend) && bytes > 0x1p19 && bytes < 0x1p30)
-    backend_reserve(backend, (size_t)(1.1 * bytes) + (2 << 20));
+    backend_reserve(backend, (size_t)(1.1 * bytes + fmin(0.15 * bytes, 0x1p22)) + (2 << 20));
 }
 
 void backend_open(Backend *backend, int device, int variant, int threads) {

@@ -1,11 +1,14 @@
 #include "backend/staging.h"
 
+#include <omp.h>
+#include <sched.h>
+#include <stdatomic.h>
 #include <string.h>
 #ifdef __SSE2__
 #include <emmintrin.h>
 #endif
 
-enum { STAGES = 3, PIECE = 1 << 14, MIB = 1 << 20 };
+enum { STAGES = 4, PIECE = 1 << 14, MIB = 1 << 20 };
 
 bool is_worth_staging(const Backend *backend, size_t bytes) {
   return bytes >= MIB / 2 && (bytes >= 8L * MIB || backend->required_bytes >= 12L * MIB);
@@ -34,15 +37,21 @@ static Chunk chunk_of(const Backend *backend, int64_t number, size_t all_bytes) 
   return (Chunk){backend->stages + number % STAGES * most, begin, left < most ? left : most};
 }
 
-/* Past the caches, where the device would have to fetch it: that doubles the rate. */
+/* Past the caches, where the device would have to fetch it: that doubles the rate. A piece's pages
+ * are read side by side, since the processor reads ahead only within each. */
 static void write_to_stage(char *to, const char *from, size_t bytes) {
-  size_t done = 0;
 #ifdef __SSE2__
-  for (; done + sizeof(__m128i) <= bytes; done += sizeof(__m128i))
-    _mm_stream_si128((__m128i *)(to + done), _mm_loadu_si128((const __m128i *)(from + done)));
-  _mm_sfence();
+  enum { PAGE = 4096, LINE = 64 };
+  if (bytes == PIECE) {
+    for (size_t first = 0; first < PAGE; first += LINE)
+      for (size_t line = first; line < PIECE; line += PAGE)
+        for (size_t at = line; at < line + LINE; at += sizeof(__m128i))
+          _mm_stream_si128((__m128i *)(to + at), _mm_loadu_si128((const __m128i *)(from + at)));
+    _mm_sfence();
+    return;
+  }
 #endif
-  memcpy(to + done, from + done, bytes - done);
+  memcpy(to, from, bytes);
 }
 
 static size_t piece_bytes(Chunk chunk, size_t at) {
@@ -52,7 +61,7 @@ static size_t piece_bytes(Chunk chunk, size_t at) {
 /* Some cores stay free: OpenMP's threads spin when they are done, and the thread that launches
  * kernels would wait milliseconds for its turn. */
 static int copying_threads(const Backend *backend) {
-  const int busy = (int)(backend->stage_bytes / PIECE / 2); /* waking one costs several pieces */
+  const int busy = (int)(backend->stage_bytes / PIECE) + 1; /* with the one that sends */
   const int most = backend->threads - backend->threads / 4;
   return busy < most ? busy : most;
 }
@@ -63,21 +72,55 @@ static void send_next(Backend *backend, Send *send, void *to, const void *from, 
   backend_await(backend, backend_fence(backend) - 1);
 }
 
+/* An upload's threads never meet at a barrier: one sends the chunks, and the others fill them piece
+ * by piece, as far ahead as there are free stages. */
+typedef struct Upload {
+  Backend *backend;
+  const char *from;
+  size_t bytes;
+  _Alignas(64) atomic_size_t claimed;      /* bytes */
+  _Alignas(64) atomic_size_t arrived;      /* chunks, on the device */
+  _Alignas(64) atomic_size_t held[STAGES]; /* bytes of the chunk that each stage is being given */
+} Upload;
+
+/* Returns false if none was left. */
+static bool fill_piece(Upload *upload) {
+  const size_t begin = atomic_fetch_add(&upload->claimed, PIECE);
+  if (begin >= upload->bytes) return false;
+  const size_t number = begin / upload->backend->stage_bytes;
+  const Chunk chunk = chunk_of(upload->backend, (int64_t)number, upload->bytes);
+  const size_t bytes = piece_bytes(chunk, begin - chunk.begin);
+  while (number >= upload->arrived + STAGES) sched_yield();
+  write_to_stage(chunk.stage + (begin - chunk.begin), upload->from + begin, bytes);
+  upload->held[number % STAGES] += bytes;
+  return true;
+}
+
+static void send_chunks(Upload *upload, Send *send, char *to) {
+  Backend *backend = upload->backend;
+  for (size_t number = 0; number * backend->stage_bytes < upload->bytes; number++) {
+    const Chunk chunk = chunk_of(backend, (int64_t)number, upload->bytes);
+    while (upload->held[number % STAGES] < chunk.bytes)
+      if (omp_get_num_threads() > 1)
+        sched_yield();
+      else
+        fill_piece(upload);
+    upload->held[number % STAGES] = 0;
+    send_next(backend, send, to + chunk.begin, chunk.stage, chunk.bytes);
+    upload->arrived = number;
+  }
+}
+
 void staged_upload(Backend *backend, Send *send, void *to, const void *from, size_t bytes) {
   pin_stages(backend);
   if (backend_failed(backend)) return;
   backend_fence(backend);
-  const int64_t chunks = (int64_t)((bytes + backend->stage_bytes - 1) / backend->stage_bytes);
+  Upload upload = {.backend = backend, .from = from, .bytes = bytes};
 #pragma omp parallel num_threads(copying_threads(backend))
-  for (int64_t number = 0; number < chunks; number++) {
-    const Chunk chunk = chunk_of(backend, number, bytes);
-#pragma omp for schedule(dynamic)
-    for (size_t at = 0; at < chunk.bytes; at += PIECE)
-      write_to_stage(chunk.stage + at, (const char *)from + chunk.begin + at,
-                     piece_bytes(chunk, at));
-#pragma omp master
-    send_next(backend, send, (char *)to + chunk.begin, chunk.stage, chunk.bytes);
-  }
+  if (omp_get_thread_num() == 0)
+    send_chunks(&upload, send, to);
+  else
+    while (fill_piece(&upload)) continue;
   backend_finish(backend);
 }
 

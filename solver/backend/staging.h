@@ -1,5 +1,6 @@
 /* Large transfers between a device and pageable memory. The driver would stage them on one thread.
- * Here they go through three pinned stages: all threads copy one while the others travel. */
+ * Here they go through a ring of pinned stages, of which many threads copy some while the
+ * others travel. */
 #pragma once
 
 #include "backend/backend.h"

@@ -109,11 +109,10 @@ static void copy_now(Backend *backend, void *to, const void *from, size_t bytes)
 }
 
 /* A GPU stages by itself. On the CPU the stages are tested with plain copies. */
-static void staged_transfers_keep_every_byte(void **state) {
-  (void)state;
+static void check_staging(int threads) {
   enum { MOST = 9 << 20 };
   sheaf_problem *problem = make_scene((SceneRecipe){.poses = 3, .points = 5});
-  sheaf_solver *solver = make_solver(problem, "num_threads=5");
+  sheaf_solver *solver = make_solver(problem, "num_threads=%d", threads);
   Backend *backend = &solver->engine.backend;
   backend_require(backend, 2e7);
   unsigned char *sent = backend_host(backend, MOST + 1, 1);
@@ -138,6 +137,11 @@ static void staged_transfers_keep_every_byte(void **state) {
   assert_false(backend_failed(backend));
   sheaf_solver_free(solver);
   sheaf_problem_free(problem);
+}
+
+static void staged_transfers_keep_every_byte(void **state) {
+  (void)state;
+  for (int threads = 1; threads < 6; threads *= 2) check_staging(threads);
 }
 
 int main(int argc, char **argv) {
