@@ -9,15 +9,16 @@ static int64_t clamped(int64_t value, int64_t lowest, int64_t highest) {
 
 /* A small problem spreads its tracks over more lanes, to fill the GPU. */
 static int32_t most_rows(const Backend *backend, int64_t observations) {
-  return backend_is_device(backend) ? (int32_t)clamped(observations >> 16, 1, 16) : 32;
+  return backend_is_device(backend) ? (int32_t)clamped(2 + (observations >> 16), 2, 16) : 32;
 }
 
-/* A long run saves partial sums, but a GPU waits for its last ones. */
+/* A long run saves partial sums, but a GPU waits for its last ones. Up to four rows, it is quicker
+ * for its warps to have one run each. */
 static int32_t run_length(const Backend *backend, int64_t observations) {
-  const int64_t length =
-      backend_is_device(backend)
-          ? clamped(observations >> 12, 64, clamped(observations >> 14, 512, 1024))
-          : clamped(observations >> 8, 64, 1024);
+  const int64_t least = clamped(observations >> 11, 64, 128);
+  const int64_t most = clamped(observations >> 14, 512, 1024);
+  const int64_t length = backend_is_device(backend) ? clamped(observations >> 12, least, most)
+                                                    : clamped(observations >> 8, 64, 1024);
   return (int32_t)(length / 32 * 32);
 }
 

@@ -82,21 +82,23 @@ KERNEL(count_runs, ITEMS) {
   bins->first_partials[by_view_first(args, index)] = runs;
 }
 
-/* Cuts a bin into runs of nearly equal length, in whole rows. */
+/* Cuts a bin into runs of nearly equal length, in whole rows: the longer ones come first. */
 KERNEL(cut_runs, ITEMS) {
   const Layout *layout = &args->layout;
   const Bins *bins = &args->bins;
-  const int64_t begin = bins->starts[index];
   const int64_t end = bins->starts[index + 1];
-  const int64_t rows = (end - begin + layout->lanes - 1) / layout->lanes;
+  const int64_t rows = (end - bins->starts[index] + layout->lanes - 1) / layout->lanes;
   const int64_t runs = bins->first_runs[index + 1] - bins->first_runs[index];
+  const int64_t least_rows = runs ? rows / runs : 0;
   const uint32_t first_partial = bins->first_partials[by_view_first(args, index)];
-  for (int64_t i = 0; i < runs; i++) {
-    Run *run = &layout->run[bins->first_runs[index] + i];
-    run->view = (int32_t)(index % layout->views);
-    run->begin = (int32_t)(begin + rows * i / runs * layout->lanes);
-    run->end = (int32_t)(i + 1 < runs ? begin + rows * (i + 1) / runs * layout->lanes : end);
-    run->partial = (int32_t)(first_partial + i);
+  const int32_t view = (int32_t)(index % layout->views);
+  Run *own = layout->run + bins->first_runs[index];
+  for (int64_t i = 0, begin = bins->starts[index]; i < runs; i++) {
+    const int64_t next = begin + (least_rows + (i < rows - least_rows * runs)) * layout->lanes;
+    const Run run = {view, (int32_t)begin, (int32_t)(next < end ? next : end),
+                     (int32_t)(first_partial + i)};
+    own[i] = run;
+    begin = next;
   }
   if (index < layout->views) layout->view_partials[index] = first_partial;
   if (index == 0) layout->view_partials[layout->views] = (uint32_t)layout->runs;
