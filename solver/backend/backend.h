@@ -58,8 +58,9 @@ struct Backend {
   int lanes; /* of a team: a warp, or a vector register */
   int threads;
   int device, multiprocessors;
-  void *stream; /* a cudaStream_t */
-  void *state;  /* the implementation's own */
+  bool launches_early; /* see await_turn in cuda/dialect.cuh */
+  void *stream;        /* a cudaStream_t */
+  void *state;         /* the implementation's own */
   Totals *partial_totals;
   unsigned *ticket;
   const int *skip; /* if set, kernels do nothing while this word of the back end is not 0 */

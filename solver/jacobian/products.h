@@ -13,15 +13,20 @@ DEVICE void gather_view(const Linearization *at, Indices index, Reals view[RECOR
   }
 }
 
+/* The indices that a walk starts with. A caller that keeps them saves it a wait for memory. */
+DEVICE Indices first_views(const Layout *layout, Slice slice) {
+  return stream_index(layout->slot_views + (int64_t)slice.first_row * LANES, 0);
+}
+
 /* y = C^-1 E'F x for the points of one slice. */
-DEVICE void walk_slice(const RecomputePass *args, const Linearization *at, Slice slice) {
+DEVICE void walk_slice(const RecomputePass *args, const Linearization *at, Slice slice,
+                       Indices next) {
   const Track track = track_of(slice);
   const uint32_t end_slot = (uint32_t)track.end_slot;
   Reals position[4];
   Reals sum[3] = {splat(0), splat(0), splat(0)};
   Reals factor[FACTOR_RECORD];
   prefetch(args->layout.slot_views + track.first_slot, (track.end_slot - track.first_slot) * 4);
-  Indices next = stream_index(args->layout.slot_views + track.first_slot, 0);
   gather((const Real *)at->points, POINT_RECORD, track.point, 4, position);
   gather((const Real *)at->factors, FACTOR_RECORD, track.point, FACTOR_RECORD, factor);
   for (uint32_t slot = (uint32_t)track.first_slot; slot < end_slot; slot += LANES) {
@@ -56,6 +61,10 @@ DEVICE Row row_from(const Layout *layout, Run run, int32_t first) {
   return row;
 }
 
+DEVICE Indices first_points(const Layout *layout, Run run) {
+  return row_from(layout, run, run.begin).point;
+}
+
 DEVICE Row gathered(const Linearization *at, Row row) {
   row.weight = entry_weights(at, row.entries, row.is_real);
   gather((const Real *)at->points, POINT_RECORD, row.point, POINT_RECORD, row.record);
@@ -63,13 +72,15 @@ DEVICE Row gathered(const Linearization *at, Row row) {
 }
 
 /* Stores one run's part of F'(F x - E y), and returns each lane's share of x' times that. */
-DEVICE Reals walk_run(const RecomputePass *args, const Linearization *at, Run run,
+DEVICE Reals walk_run(const RecomputePass *args, const Linearization *at, Run run, Indices points,
                       bool reads_ahead) {
   Reals view[RECORD_SIZE];
   Reals sum[WIDTH];
   prefetch(args->layout.entry_points + run.begin, (run.end - run.begin) * 4L);
-  Row next = row_from(&args->layout, run, run.begin);
+  Row next;
   Row row;
+  next.entries = entries_from(run, run.begin, &next.is_real);
+  next.point = points;
   broadcast((const Real *)at->views + (int64_t)run.view * RECORD_SIZE, RECORD_SIZE, view);
   if (reads_ahead) {
     row = gathered(at, next);
@@ -115,19 +126,19 @@ DEVICE Linearization in_case(Linearization at, int number) {
   return at;
 }
 
-DEVICE void eliminate_slice(const RecomputePass *args, Slice slice) {
+DEVICE void eliminate_slice(const RecomputePass *args, Slice slice, Indices views) {
   UNROLLED (number, USUAL_CASES + 1) {
     const Linearization known = in_case(args->at, number);
-    if (case_of(&args->at) == number) walk_slice(args, &known, slice);
+    if (case_of(&args->at) == number) walk_slice(args, &known, slice, views);
   }
 }
 
-DEVICE Reals multiply_run(const RecomputePass *args, Run run, bool reads_ahead) {
+DEVICE Reals multiply_run(const RecomputePass *args, Run run, Indices points, bool reads_ahead) {
   Reals energy = splat(0);
   UNROLLED (number, USUAL_CASES + 1) {
     const Linearization known = in_case(args->at, number);
     if (case_of(&args->at) == number)
-      energy = walk_run(args, &known, run, reads_ahead && number < USUAL_CASES);
+      energy = walk_run(args, &known, run, points, reads_ahead && number < USUAL_CASES);
   }
   return energy;
 }

@@ -21,13 +21,17 @@ static void refresh(void *state, double lambda, bool moved) {
   scene_damp_points(self->scene, lambda);
 }
 
-static void sum_blocks_once(const Recompute *self, bool eliminated, BlockSums sums) {
+void recompute_sum_runs(const Recompute *self, bool eliminated) {
   Scene *scene = self->scene;
   RecomputePass pass = recompute_pass(self);
   pass.eliminated = eliminated;
   phase_enter(self->phases, self->phases->current, block_sum_bytes(scene, eliminated));
   sum_run_blocks(scene->backend, scene->layout.runs, &pass);
-  collect_blocks(scene->backend, self->sums, eliminated, sums);
+}
+
+static void sum_blocks_once(const Recompute *self, bool eliminated, BlockSums sums) {
+  recompute_sum_runs(self, eliminated);
+  collect_blocks(self->scene->backend, self->sums, eliminated, sums);
 }
 
 static void sum_blocks(void *state, bool eliminated, BlockSums sums) {

@@ -19,6 +19,8 @@ typedef struct RecomputePass {
 } RecomputePass;
 
 C_LINKAGE RecomputePass recompute_pass(const Recompute *self);
+/* Leaves the partial sums of the blocks in `sums`. */
+C_LINKAGE void recompute_sum_runs(const Recompute *self, bool eliminated);
 
 DECLARE_PASS(point_pass, RecomputePass);     /* by slice */
 DECLARE_PASS(view_pass, RecomputePass);      /* by run */

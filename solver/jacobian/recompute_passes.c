@@ -1,11 +1,14 @@
 #include "jacobian/products.h"
 
-KERNEL(point_pass, TEAMS) { eliminate_slice(args, args->layout.slice[index]); }
+KERNEL(point_pass, TEAMS) {
+  const Slice slice = args->layout.slice[index];
+  eliminate_slice(args, slice, first_views(&args->layout, slice));
+}
 
-KERNEL(view_pass, TEAMS) { multiply_run(args, args->layout.run[index], false); }
-
-enum { AT_RHS = TRIANGLE, AT_DIAGONAL = AT_RHS + WIDTH, AT_GRADIENT = AT_DIAGONAL + WIDTH };
-enum { BLOCK_SUM_SIZE = AT_GRADIENT + WIDTH };
+KERNEL(view_pass, TEAMS) {
+  const Run run = run_from_end(&args->layout, index);
+  multiply_run(args, run, first_points(&args->layout, run), false);
+}
 
 /* Where a row of entries finds its numbers. */
 typedef struct EntryPlaces {
@@ -56,7 +59,7 @@ DEVICE void eliminate_point(const Projection *seen, const Reals *view, const Ent
 
 KERNEL(sum_run_blocks, TEAMS, REAL_IS_DOUBLE || GENERAL_LENS ? 2 : 4) {
   const Linearization *at = &args->at;
-  const Run run = args->layout.run[index];
+  const Run run = run_from_end(&args->layout, index);
   Reals view[RECORD_SIZE];
   Reals sum[BLOCK_SUM_SIZE];
   broadcast((const Real *)at->views + (int64_t)run.view * RECORD_SIZE, RECORD_SIZE, view);

@@ -10,7 +10,7 @@ ViewSums view_sums_create(const Scene *scene) {
       .sums = backend_allocate(backend, scene->blocks.count, size * sizeof(double))};
 }
 
-static void add_up(Backend *backend, const ViewSums *sums) {
+void add_up_views(Backend *backend, const ViewSums *sums) {
   const int64_t shared = sums->blocks.count - sums->blocks.views;
   add_runs(backend, sums->blocks.views * sums->size, sums);
   if (shared) add_shared_views(backend, shared * sums->size, sums);
@@ -21,7 +21,7 @@ void collect_vector(Backend *backend, ViewSums sums, double *vector) {
   sums.vector = vector;
   sums.is_final = !sums.blocks.maps && !sums.blocks.shared_views;
   if (sums.is_final) sums.sums = vector;
-  add_up(backend, &sums);
+  add_up_views(backend, &sums);
   if (!sums.is_final) map_vector(backend, sums.blocks.count * sums.blocks.width, &sums);
 }
 
@@ -29,6 +29,6 @@ void collect_blocks(Backend *backend, ViewSums sums, bool eliminated, BlockSums 
   sums.size = block_sum_size(sums.blocks.width);
   sums.out = out;
   sums.diagonal_from_block = !eliminated;
-  add_up(backend, &sums);
+  add_up_views(backend, &sums);
   map_blocks(backend, sums.blocks.count * sums.blocks.width, &sums);
 }

@@ -6,6 +6,10 @@
 /* A partial sum of blocks is a triangle, then a vector for each other member of BlockSums. */
 enum { SUMMED_VECTORS = 3 };
 PORTABLE int block_sum_size(int width) { return triangle_size(width) + SUMMED_VECTORS * width; }
+#ifdef KERNEL_VARIANT
+enum { AT_RHS = TRIANGLE, AT_DIAGONAL = AT_RHS + WIDTH, AT_GRADIENT = AT_DIAGONAL + WIDTH };
+enum { BLOCK_SUM_SIZE = AT_GRADIENT + WIDTH };
+#endif
 
 typedef struct ViewSums {
   Blocks blocks;
@@ -20,6 +24,8 @@ typedef struct ViewSums {
 } ViewSums;
 
 C_LINKAGE ViewSums view_sums_create(const Scene *scene);
+/* Fills `sums` from the partial sums. */
+C_LINKAGE void add_up_views(Backend *backend, const ViewSums *sums);
 /* The partial sums are vectors. */
 C_LINKAGE void collect_vector(Backend *backend, ViewSums sums, double *vector);
 /* With maps, only sums of F'F give the diagonal. */

@@ -65,7 +65,7 @@ KERNEL(map_blocks, ITEMS) {
       half[j] += column[(int64_t)i * POSE_SIZE] * symmetric_entry(sums, i, j);
   }
   const BlockSums *out = &args->out;
-  double diagonal = scaled(scale[row] * scale[row], sums[TRIANGLE + WIDTH + row]);
+  double diagonal = scaled(scale[row] * scale[row], sums[AT_DIAGONAL + row]);
   UNROLLED (j, WIDTH) {
     if (j > row) continue;
     const double entry = scaled(scale[row] * scale[j], mapped_entry(blocks, block, half, j));
@@ -74,8 +74,7 @@ KERNEL(map_blocks, ITEMS) {
   }
   if (out->diagonal) out->diagonal[index] = diagonal;
   if (out->rhs)
-    out->rhs[index] = scaled(scale[row], mapped_entry(blocks, block, sums + TRIANGLE, row));
+    out->rhs[index] = scaled(scale[row], mapped_entry(blocks, block, sums + AT_RHS, row));
   if (out->gradient)
-    out->gradient[index] =
-        scaled(scale[row], mapped_entry(blocks, block, sums + TRIANGLE + 2L * WIDTH, row));
+    out->gradient[index] = scaled(scale[row], mapped_entry(blocks, block, sums + AT_GRADIENT, row));
 }

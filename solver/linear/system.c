@@ -36,7 +36,7 @@ void system_create(System *system, Scene *scene, const Settings *settings, Phase
   system->product_owner = system->jacobian;
 }
 
-static Diagonal diagonal_of(const System *system) {
+Diagonal system_diagonal(const System *system) {
   return (Diagonal){system->sums,   system->scene->blocks.scale, system->damping,
                     system->lambda, system->is_scaled,           system->scene->report};
 }
@@ -50,20 +50,24 @@ void system_scale_columns(System *system) {
   scene_scale_points(scene);
   system->kind->refresh(system->jacobian, 1, true);
   system->kind->sum_blocks(system->jacobian, false, (BlockSums){.diagonal = system->sums.diagonal});
-  const Diagonal diagonal = diagonal_of(system);
+  const Diagonal diagonal = system_diagonal(system);
   scale_blocks(system->backend, system->size, &diagonal);
   /* A Jacobian stored in bf16 has replaced the points' normal equations by its own. */
   if (system->settings->precision == PRECISION_BF16) scene_evaluate(scene);
 }
 
-void system_linearize(System *system, bool eliminated) {
+void system_refresh(System *system) {
   phase_enter(system->phases, PHASE_REDUCE, 0);
   phase_detail(system->phases, PHASE_DAMP_POINTS, damping_bytes(system->scene));
   system->kind->refresh(system->jacobian, system->lambda, system->moved);
   phase_detail(system->phases, PHASE_REDUCE, 0);
+}
+
+void system_linearize(System *system, bool eliminated) {
+  system_refresh(system);
   BlockSums sums = system->sums;
   if (!system->moved) sums.diagonal = NULL;
   system->kind->sum_blocks(system->jacobian, eliminated, sums);
-  const Diagonal diagonal = diagonal_of(system);
+  const Diagonal diagonal = system_diagonal(system);
   damp_blocks(system->backend, system->size, &diagonal);
 }

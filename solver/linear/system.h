@@ -50,6 +50,8 @@ C_LINKAGE void system_create(System *system, Scene *scene, const Settings *setti
 /* Scales column j by 1 / (1 + |J_j|), if the method calls for it. Once, after the first evaluation.
  */
 C_LINKAGE void system_scale_columns(System *system);
+/* Brings the Jacobian up to date with the parameters and the damping. */
+C_LINKAGE void system_refresh(System *system);
 /* A solver's first act: refreshes the Jacobian, and fills `sums`, `damping` and the report's
  * gradient. */
 C_LINKAGE void system_linearize(System *system, bool eliminated);

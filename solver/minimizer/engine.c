@@ -27,7 +27,7 @@ void engine_open(Engine *engine, sheaf_problem *problem, Settings *settings, Pha
 void engine_close(Engine *engine) { backend_close(&engine->backend); }
 
 static Report awaited_report(Engine *engine) {
-  backend_finish(&engine->backend);
+  phases_await(engine->system.phases);
   return ranks_report(engine->ranks,
                       backend_failed(&engine->backend) ? (Report){0} : *engine->scene.report);
 }

@@ -63,6 +63,11 @@ void phase_detail(Phases *phases, Phase phase, double bytes) {
     phase_enter(phases, phases->trace ? phase : phases->current, bytes);
 }
 
+void phases_await(Phases *phases) {
+  phase_enter(phases, NO_PHASE, 0);
+  backend_wait(phases->backend, phases->pending[phases->pending_count - 1].mark);
+}
+
 void phases_settle(Phases *phases) {
   phase_enter(phases, NO_PHASE, 0);
   if (phases->pending_count) time_pending(phases);

@@ -9,9 +9,9 @@ DEVICE bool factor_shifted(const double *block, const double *damping, double sh
   UNROLLED (i, WIDTH)
     UNROLLED (j, i + 1) {
       double entry = block[lower_at(i, j)];
-      if (i == j) entry = fabs(entry) * (1 + shift) + damping[i];
+      if (i == j) entry = shifted_diagonal(entry, damping[i], shift);
       UNROLLED (k, j) entry -= L[lower_at(i, k)] * L[lower_at(j, k)];
-      if (i == j) is_definite &= entry > 0.25 * damping[i];
+      if (i == j) is_definite &= is_sound_pivot(entry, damping[i]);
       L[lower_at(i, j)] = i == j ? inverse_root(entry) : entry * L[lower_at(j, j)];
     }
   return is_definite;
@@ -20,12 +20,9 @@ DEVICE bool factor_shifted(const double *block, const double *damping, double sh
 KERNEL(factor_blocks, HEAVY_ITEMS) {
   double L[TRIANGLE];
   double shift = 0;
-  while (
-      !factor_shifted(args->blocks + index * TRIANGLE, args->damping + index * WIDTH, shift, L) &&
-      shift < 1e12) {
-    args->report->breakdowns[BREAKDOWN_BLOCK] = 1;
-    shift = shift > 0 ? 100 * shift : REAL_IS_DOUBLE ? 1e-12 : 1e-6;
-  }
+  const double *block = args->blocks + index * TRIANGLE;
+  while (!factor_shifted(block, args->damping + index * WIDTH, shift, L))
+    if (!raise_shift(&shift, args->report)) break;
   UNROLLED (j, WIDTH)
     UNROLLED (i, WIDTH) {
       if (i <= j) continue;
@@ -34,12 +31,7 @@ KERNEL(factor_blocks, HEAVY_ITEMS) {
         if (k >= j) sum += L[lower_at(i, k)] * L[lower_at(k, j)];
       L[lower_at(i, j)] = -sum * L[lower_at(i, i)];
     }
-  UNROLLED (i, TRIANGLE) {
-    if (!REAL_IS_DOUBLE && args->factors.is_bf16)
-      ((Bf16 *)args->factors.triangles)[index * TRIANGLE + i] = to_bf16((float)L[i]);
-    else
-      ((Real *)args->factors.triangles)[index * TRIANGLE + i] = (Real)L[i];
-  }
+  UNROLLED (i, TRIANGLE) set_factor_entry(args->factors, index, i, L[i]);
 }
 
 KERNEL(solve_blocks, HEAVY_ITEMS) {

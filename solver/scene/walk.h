@@ -40,6 +40,11 @@ DEVICE Reals slot_weights(const Linearization *at, int64_t slot, Indices slot_vi
   return at->weights ? load((const Real *)at->weights + slot) : one_if(slot_views >= 0);
 }
 
+/* Passes by view go backwards, and so begin with what a pass by point has left in the cache. */
+DEVICE Run run_from_end(const Layout *layout, int64_t index) {
+  return layout->run[layout->runs - 1 - index];
+}
+
 /* The entries of a run from `first` on. Lanes past its end repeat its last entry. */
 DEVICE Indices entries_from(Run run, int32_t first, Mask *is_real) {
   const Indices entries = first + lane_numbers();

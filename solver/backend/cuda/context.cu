@@ -48,13 +48,22 @@ cudaEvent_t *events_of(const Backend *backend) {
   return static_cast<cudaEvent_t *>(backend->state);
 }
 
-void mark(Backend *backend, int slot) {
+bool make_event(Backend *backend, int slot) {
   cudaEvent_t *event = &events_of(backend)[slot];
-  if (*event || CUDA_CHECK(backend, cudaEventCreate(event)))
-    CUDA_CHECK(backend, cudaEventRecord(*event, stream_of(backend)));
+  const unsigned flags = slot < MARK_RING ? cudaEventDefault : cudaEventDisableTiming;
+  return *event || CUDA_CHECK(backend, cudaEventCreateWithFlags(event, flags));
 }
 
+void mark(Backend *backend, int slot) {
+  if (make_event(backend, slot))
+    CUDA_CHECK(backend, cudaEventRecord(events_of(backend)[slot], stream_of(backend)));
+}
+
+/* The next step's marks get their events while the device is busy anyway. */
 void wait_for(Backend *backend, int slot) {
+  enum { MARKS_A_STEP = 5 };
+  for (int next = slot + 1; next <= slot + MARKS_A_STEP && next < MARK_RING; next++)
+    make_event(backend, next);
   CUDA_CHECK(backend, cudaEventSynchronize(events_of(backend)[slot]));
 }
 

@@ -69,6 +69,27 @@ static inline unsigned blocks_for(int64_t count, int shape, int64_t most) {
                                        most);
 }
 
+/* Since Hopper, a kernel may be launched while the one before it still runs. It then waits here for
+ * that one's end and its writes, and lets the next be launched in turn. */
+DEVICE void await_turn() {
+#if __CUDA_ARCH__ >= 900
+  cudaGridDependencySynchronize();
+  cudaTriggerProgrammaticLaunchCompletion();
+#endif
+}
+
+/* For a kernel that begins with await_turn. */
+template <class Kernel, class... Arguments>
+void launch(Backend *backend, const char *name, Kernel kernel, unsigned blocks,
+            const Arguments &...arguments) {
+  cudaLaunchAttribute early = {};
+  early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+  early.val.programmaticStreamSerializationAllowed = 1;
+  const cudaLaunchConfig_t config = {blocks, BLOCK_THREADS,          0, stream_of(backend),
+                                     &early, backend->launches_early};
+  cuda_check(backend, cudaLaunchKernelEx(&config, kernel, arguments...), name);
+}
+
 #define SECOND_OF(first, second, ...) second
 #define GLOBAL(name, ...)                                                                          \
   static __global__ void __launch_bounds__(BLOCK_THREADS, SECOND_OF(__VA_ARGS__, 1, 1))            \
@@ -80,15 +101,14 @@ static inline unsigned blocks_for(int64_t count, int shape, int64_t most) {
 #define KERNEL(name, ...)                                                                          \
   BODY(name);                                                                                      \
   GLOBAL(name, __VA_ARGS__)(const name##_arguments args, int64_t count, const int *skip) {         \
+    await_turn();                                                                                  \
     const int64_t index = THREAD_INDEX(FIRST_OF(__VA_ARGS__, 1));                                  \
     if (index < count && !(skip && *skip)) name##_body(&args, index, nullptr);                     \
   }                                                                                                \
   REGISTER_KERNEL(name);                                                                           \
   void LAUNCHER(name)(Backend * backend, int64_t count, const name##_arguments *args) {            \
     const unsigned blocks = blocks_for(count, FIRST_OF(__VA_ARGS__, 1), INT32_MAX);                \
-    JOIN(LAUNCHER(name), kernel)<<<blocks, BLOCK_THREADS, 0, stream_of(backend)>>>(*args, count,   \
-                                                                                   backend->skip); \
-    cuda_check(backend, cudaGetLastError(), #name);                                                \
+    launch(backend, #name, JOIN(LAUNCHER(name), kernel), blocks, *args, count, backend->skip);     \
   }                                                                                                \
   BODY(name)
 
@@ -98,6 +118,7 @@ static inline unsigned blocks_for(int64_t count, int shape, int64_t most) {
   GLOBAL(name, __VA_ARGS__)                                                                        \
   (const name##_arguments args, int64_t count, const int *skip, Totals *partial,                   \
    unsigned *ticket) {                                                                             \
+    await_turn();                                                                                  \
     if (skip && *skip) return;                                                                     \
     constexpr int SHAPE = FIRST_OF(__VA_ARGS__, 1);                                                \
     Totals totals = {};                                                                            \
@@ -109,9 +130,8 @@ static inline unsigned blocks_for(int64_t count, int shape, int64_t most) {
   REGISTER_KERNEL(name);                                                                           \
   void LAUNCHER(name)(Backend * backend, int64_t count, const name##_arguments *args) {            \
     const unsigned blocks = blocks_for(count, FIRST_OF(__VA_ARGS__, 1), MAX_PARTIAL_TOTALS);       \
-    JOIN(LAUNCHER(name), kernel)<<<blocks, BLOCK_THREADS, 0, stream_of(backend)>>>(                \
-        *args, count, backend->skip, backend->partial_totals, backend->ticket);                    \
-    cuda_check(backend, cudaGetLastError(), #name);                                                \
+    launch(backend, #name, JOIN(LAUNCHER(name), kernel), blocks, *args, count, backend->skip,      \
+           backend->partial_totals, backend->ticket);                                              \
   }                                                                                                \
   BODY(name)
 

@@ -8,8 +8,8 @@
 #include "linear/fused_cg.h"
 #include "scene/walk.h"
 
-enum { FUSED_THREADS = REAL_IS_DOUBLE || GENERAL_LENS ? 512 : 768 };
-enum { FUSED_WARPS = FUSED_THREADS / LANES, CG_SUMS = 3, WARP_GROUPS = LANES / WIDTH };
+enum { LEAST_FUSED_WARPS = 8, MOST_FUSED_WARPS = REAL_IS_DOUBLE || GENERAL_LENS ? 16 : 24 };
+enum { CG_SUMS = 3, WARP_GROUPS = LANES / WIDTH };
 enum { MAIN_LENSES = LANES / MAX_INTRINSICS };
 
 /* CG's vectors in one entry. */
@@ -19,22 +19,35 @@ struct CgEntry {
 
 /* In shared memory. Sums have a lane for each lens and intrinsic. */
 struct MainLenses {
-  double sums[FUSED_WARPS][LANES];
+  double sums[MOST_FUSED_WARPS][LANES];
   CgEntry entries[MAIN_LENSES][WIDTH];
   Real steps[MAIN_LENSES][WIDTH];
 };
 
+/* Read anew each time. The compiler would else find every stage's addresses before the loop, and
+ * leave the passes too few registers to issue their loads early. */
+DEVICE unsigned thread_number() {
+  unsigned number;
+  asm volatile("mov.u32 %0, %%tid.x;" : "=r"(number));
+  return number;
+}
+
+DEVICE int warp_number() { return thread_number() / LANES; }
+DEVICE int warp_count() { return blockDim.x / LANES; }
+
 /* Consecutive work goes to different multiprocessors. */
-DEVICE int warp_number() { return threadIdx.x / LANES; }
-DEVICE int64_t first_work() { return warp_number() * gridDim.x + blockIdx.x; }
-DEVICE int64_t work_stride() { return gridDim.x * FUSED_WARPS; }
+DEVICE int first_work() { return warp_number() * gridDim.x + blockIdx.x; }
+DEVICE int work_stride() { return gridDim.x * warp_count(); }
 
 DEVICE int main_lens_count(const FusedCg *args) {
   return (int)min(args->blocks.count - args->blocks.views, (int64_t)MAIN_LENSES);
 }
 
 /* The lanes from WIDTH on repeat the first. */
-DEVICE int own_entry() { return lane_numbers() < WIDTH ? lane_numbers() : 0; }
+DEVICE int own_entry() {
+  const int lane = thread_number() % LANES;
+  return lane < WIDTH ? lane : 0;
+}
 
 /* The lane below WIDTH that has an entry gets that entry's sum over the partials from `first` on,
  * `stride` groups apart. */
@@ -56,48 +69,84 @@ DEVICE double add_partials(const FusedCg *args, int64_t first, int64_t end, int 
   return total;
 }
 
-/* Takes CG's step in one block, given its part of S z, and preconditions the new residual. Adds to
- * r'z, z'D z and z'q. Returns the views' next step: z, or x once CG has stopped. */
-DEVICE double advance_block(const FusedCg *args, const Progress *progress, int64_t block,
-                            double product, CgEntry *own, double sums[CG_SUMS]) {
+/* One entry's part of all that updating a block reads. It is fetched in one go, and can be before
+ * CG's step length is known. */
+struct BlockEntry {
+  CgEntry own;
+  double product; /* of S z */
+  double scale, damping;
+  Real row[WIDTH], column[WIDTH]; /* of the preconditioner's factor; 0 above its diagonal */
+};
+
+DEVICE void fetch_factor(BlockFactors factors, int64_t block, BlockEntry *into) {
   const int entry = own_entry();
-  const int64_t at = block * WIDTH + entry;
-  const double scale = args->blocks.scale[at];
-  const double damping = args->vectors.damping[at];
+  UNROLLED (j, WIDTH) {
+    into->row[j] = j <= entry ? (Real)factor_entry(factors, block, entry, j) : 0;
+    into->column[j] = j >= entry ? (Real)factor_entry(factors, block, j, entry) : 0;
+  }
+}
+
+/* All but the product. Only `has_begun` reads CG's vectors. */
+DEVICE BlockEntry fetch_entry(const FusedCg *args, int64_t block, bool has_begun) {
+  const CgVectors *v = &args->vectors;
+  const int64_t at = block * WIDTH + own_entry();
+  BlockEntry fetched;
+  fetched.own = has_begun ? CgEntry{v->x[at], v->p[at], v->q[at], v->r[at], v->z[at]}
+                          : CgEntry{0, 0, 0, args->rhs[at], 0};
+  fetched.product = 0;
+  fetched.scale = args->blocks.scale[at];
+  fetched.damping = v->damping[at];
+  /* With the format known, the loads have no branches between them. */
+  if (args->factors.is_bf16)
+    fetch_factor(BlockFactors{args->factors.triangles, true}, block, &fetched);
+  else
+    fetch_factor(BlockFactors{args->factors.triangles, false}, block, &fetched);
+  return fetched;
+}
+
+/* The range of a view's partial sums; empty past the last view. */
+DEVICE uint2 partials_of(const FusedCg *args, int64_t view) {
+  const uint32_t *starts = args->pass.layout.view_partials + view;
+  return view < args->blocks.views ? uint2{starts[0], starts[1]} : uint2{};
+}
+
+DEVICE BlockEntry fetch_view(const FusedCg *args, int64_t view, uint2 partials, bool has_begun) {
+  if (view >= args->blocks.views) return BlockEntry{};
+  BlockEntry fetched = fetch_entry(args, view, has_begun);
+  if (has_begun) fetched.product = add_partials(args, partials.x, partials.y, 1);
+  return fetched;
+}
+
+/* Takes CG's step in one block, and preconditions the new residual. Adds to r'z, z'D z and z'q.
+ * Returns the views' next step: z, or x once CG has stopped. */
+DEVICE double advance_block(const Progress *progress, BlockEntry *entry, double sums[CG_SUMS]) {
+  CgEntry *own = &entry->own;
   if (progress->iterations) {
     own->p = own->z + progress->beta * own->p;
-    own->q = scaled(scale, product) + damping * own->z + progress->beta * own->q;
+    own->q =
+        scaled(entry->scale, entry->product) + entry->damping * own->z + progress->beta * own->q;
     if (progress->alpha != 0) own->x += progress->alpha * own->p;
     own->r -= progress->alpha * own->q;
-  } else {
-    *own = CgEntry{0, 0, 0, args->rhs[at], 0};
   }
   double half = 0, z = 0;
-  UNROLLED (j, WIDTH) {
-    const double other = __shfl_sync(ALL_LANES, own->r, j);
-    if (j <= entry) half += factor_entry(args->factors, block, entry, j) * other;
-  }
-  UNROLLED (j, WIDTH) {
-    const double other = __shfl_sync(ALL_LANES, half, j);
-    if (j >= entry) z += factor_entry(args->factors, block, j, entry) * other;
-  }
+  UNROLLED (j, WIDTH) half += entry->row[j] * __shfl_sync(ALL_LANES, own->r, j);
+  UNROLLED (j, WIDTH) z += entry->column[j] * __shfl_sync(ALL_LANES, half, j);
   own->z = z = (Real)z;
   if (lane_numbers() < WIDTH) {
     sums[0] += own->r * z;
-    sums[1] += z * damping * z;
+    sums[1] += z * entry->damping * z;
     sums[2] += z * own->q;
   }
-  return scale * (progress->stopped ? own->x : z);
+  return entry->scale * (progress->stopped ? own->x : z);
 }
 
 /* The same for a block whose vectors are in global memory. */
 DEVICE double update_block(const FusedCg *args, const Progress *progress, int64_t block,
-                           double product, double sums[CG_SUMS]) {
+                           BlockEntry entry, double sums[CG_SUMS]) {
   const CgVectors *v = &args->vectors;
   const int64_t at = block * WIDTH + own_entry();
-  CgEntry own = {};
-  if (progress->iterations) own = CgEntry{v->x[at], v->p[at], v->q[at], v->r[at], v->z[at]};
-  const double step = advance_block(args, progress, block, product, &own, sums);
+  const double step = advance_block(progress, &entry, sums);
+  const CgEntry own = entry.own;
   if (lane_numbers() < WIDTH)
     v->x[at] = own.x, v->p[at] = own.p, v->q[at] = own.q, v->r[at] = own.r, v->z[at] = own.z;
   return step;
@@ -125,7 +174,7 @@ DEVICE double add_own_runs(const FusedCg *args) {
   double sum = 0;
 #pragma unroll 4
   for (int64_t index = first_work(); index < layout->runs; index += work_stride()) {
-    const Run run = layout->run[index];
+    const Run run = run_from_end(layout, index);
     const Real value = partials[(int64_t)run.partial * WIDTH];
     sum += run.view >= begin && run.view < end ? value : 0;
   }
@@ -134,29 +183,30 @@ DEVICE double add_own_runs(const FusedCg *args) {
 
 DEVICE double add_warps(const MainLenses *lenses, int lane) {
   double sum = 0;
-  UNROLLED (warp, FUSED_WARPS) sum += lenses->sums[warp][lane];
+  UNROLLED (warp, MOST_FUSED_WARPS) sum += warp < warp_count() ? lenses->sums[warp][lane] : 0;
   return sum;
 }
 
 /* The last warps have the fewest views to update. Only the first thread block's copy counts. */
 DEVICE void update_main_lenses(const FusedCg *args, const Progress *progress, MainLenses *lenses,
                                double sums[CG_SUMS]) {
-  const int lens = FUSED_WARPS - 1 - warp_number();
+  const int lens = warp_count() - 1 - warp_number();
   if (lens >= main_lens_count(args)) return;
   const int entry = own_entry();
   const int64_t block = args->blocks.views + lens;
   const bool has_product = progress->iterations && entry >= POSE_SIZE;
-  const double product = has_product ? add_warps(lenses, lens * LENS_SIZE + entry - POSE_SIZE) : 0;
   const bool has_entry = lane_numbers() < WIDTH;
-  CgEntry own = progress->iterations && has_entry ? lenses->entries[lens][entry] : CgEntry{};
+  BlockEntry fetched = fetch_entry(args, block, false);
+  if (has_product) fetched.product = add_warps(lenses, lens * LENS_SIZE + entry - POSE_SIZE);
+  if (progress->iterations && has_entry) fetched.own = lenses->entries[lens][entry];
   double own_sums[CG_SUMS] = {};
-  const double step = advance_block(args, progress, block, product, &own, own_sums);
+  const double step = advance_block(progress, &fetched, own_sums);
   if (has_entry) {
-    lenses->entries[lens][entry] = own;
+    lenses->entries[lens][entry] = fetched.own;
     lenses->steps[lens][entry] = (Real)step;
   }
   if (has_entry && blockIdx.x == 0) {
-    args->vectors.x[block * WIDTH + entry] = own.x;
+    args->vectors.x[block * WIDTH + entry] = fetched.own.x;
     UNROLLED (i, CG_SUMS) sums[i] += own_sums[i];
   }
   __syncwarp();
@@ -168,7 +218,7 @@ DEVICE void update_main_lenses(const FusedCg *args, const Progress *progress, Ma
 /* A thread block takes each of the other shared lenses. */
 DEVICE void update_other_lenses(const FusedCg *args, const Progress *progress,
                                 double sums[CG_SUMS]) {
-  __shared__ double by_warp[FUSED_WARPS][WIDTH];
+  __shared__ double by_warp[MOST_FUSED_WARPS][WIDTH];
   __shared__ Real steps[WIDTH];
   const int lane = lane_numbers(), warp = warp_number();
   const uint32_t *partials = args->pass.layout.view_partials;
@@ -176,29 +226,32 @@ DEVICE void update_other_lenses(const FusedCg *args, const Progress *progress,
   for (int64_t i = MAIN_LENSES + gridDim.x - 1 - blockIdx.x; i < shared; i += gridDim.x) {
     const int32_t *starts = args->blocks.shared_starts + i;
     const int64_t end = progress->iterations ? partials[starts[1]] : 0;
-    double product = add_partials(args, partials[starts[0]] + warp * WARP_GROUPS, end, FUSED_WARPS);
+    double product =
+        add_partials(args, partials[starts[0]] + warp * WARP_GROUPS, end, warp_count());
     if (lane < WIDTH) by_warp[warp][lane] = product;
     __syncthreads();
     if (warp == 0) {
       if (lane < WIDTH)
-        UNROLLED (other, FUSED_WARPS - 1) product += by_warp[other + 1][lane];
-      const double step = update_block(args, progress, args->blocks.views + i, product, sums);
+        for (int other = 1; other < warp_count(); other++) product += by_warp[other][lane];
+      BlockEntry fetched = fetch_entry(args, args->blocks.views + i, progress->iterations);
+      fetched.product = product;
+      const double step = update_block(args, progress, args->blocks.views + i, fetched, sums);
       if (lane < WIDTH) steps[lane] = (Real)step;
     }
     __syncthreads();
-    hand_lens_step(args, starts[0] + threadIdx.x, starts[1], FUSED_THREADS, steps);
+    hand_lens_step(args, starts[0] + threadIdx.x, starts[1], blockDim.x, steps);
   }
 }
 
-DEVICE void update_blocks(const FusedCg *args, const Progress *progress, MainLenses *lenses,
-                          double sums[CG_SUMS]) {
-  const uint32_t *partials = args->pass.layout.view_partials;
+/* `entry` is of this warp's first view. */
+DEVICE void update_blocks(const FusedCg *args, const Progress *progress, BlockEntry entry,
+                          MainLenses *lenses, double sums[CG_SUMS]) {
   for (int64_t view = first_work(); view < args->blocks.views; view += work_stride()) {
-    const double product =
-        add_partials(args, partials[view], progress->iterations ? partials[view + 1] : 0, 1);
-    const double step = update_block(args, progress, view, product, sums);
+    const uint2 next_partials = partials_of(args, view + work_stride());
+    const double step = update_block(args, progress, view, entry, sums);
     if (lane_numbers() < (view < args->blocks.shared_views ? (int)POSE_SIZE : (int)WIDTH))
       step_in_record(args, view)[lane_numbers()] = (Real)step;
+    entry = fetch_view(args, view + work_stride(), next_partials, progress->iterations);
   }
   update_main_lenses(args, progress, lenses, sums);
   update_other_lenses(args, progress, sums);

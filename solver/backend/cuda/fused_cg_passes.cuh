@@ -9,18 +9,67 @@
 /* Wide lenses leave too few warps to hide a gather, but registers to spare. */
 constexpr bool READS_AHEAD = GENERAL_LENS && !REAL_IS_DOUBLE;
 
-/* What a thread block leaves for all the others. */
+/* What each thread block leaves for all the others. */
+constexpr int MOST_FUSED_BLOCKS = 1024;
 struct BlockTotals {
-  double lenses[LANES], cg[CG_SUMS + 1];
+  double cg[CG_SUMS][MOST_FUSED_BLOCKS];
+  double lenses[MOST_FUSED_BLOCKS][LANES];
 };
-constexpr int MOST_FUSED_BLOCKS = MAX_PARTIAL_TOTALS * sizeof(Totals) / sizeof(BlockTotals);
+static_assert(sizeof(BlockTotals) <= MAX_PARTIAL_TOTALS * sizeof(Totals));
 
-/* Adds up all threads' sums, with a grid-wide barrier, and finds the next step from them. */
-DEVICE void advance_together(const FusedCg *args, Progress *progress, MainLenses *lenses,
-                             double sums[CG_SUMS], BlockTotals *by_block) {
+/* How a warp starts each stage, in shared memory. A barrier empties the multiprocessor's cache, and
+ * a small problem's stage is little more than its chain of dependent loads. */
+struct FirstWork {
+  Slice slice;
+  Run run;
+  uint2 partials;
+  Indices views[LANES], points[LANES];
+};
+
+DEVICE void find_first_work(const FusedCg *args, FirstWork *first) {
+  const Layout *layout = &args->pass.layout;
+  const Slice slice = first_work() < layout->slices ? layout->slice[first_work()] : Slice{};
+  const Run run = first_work() < layout->runs ? run_from_end(layout, first_work()) : Run{};
+  const uint2 partials = partials_of(args, first_work());
+  first->views[lane_numbers()] = slice.rows ? first_views(layout, slice) : 0;
+  first->points[lane_numbers()] = run.end ? first_points(layout, run) : 0;
+  if (is_first_lane()) first->slice = slice, first->run = run, first->partials = partials;
+}
+
+/* Slices differ in length, so a warp takes its thread block's next one as it finishes. */
+DEVICE void pass_by_point(const FusedCg *args, const FirstWork *first, int *slices_taken) {
+  const Layout *layout = &args->pass.layout;
+  if (first_work() >= layout->slices) return;
+  Slice slice = first->slice;
+  Indices views = first->views[lane_numbers()];
+  for (;;) {
+    eliminate_slice(&args->pass, slice, views);
+    const int taken = __shfl_sync(ALL_LANES, is_first_lane() ? atomicAdd(slices_taken, 1) : 0, 0);
+    const int64_t index = (int64_t)taken * gridDim.x + blockIdx.x;
+    if (index >= layout->slices) return;
+    slice = layout->slice[index];
+    views = first_views(layout, slice);
+  }
+}
+
+/* Adds this thread's share of z'S z. Runs are dealt in a fixed order, since it is a sum. */
+DEVICE void pass_by_view(const FusedCg *args, const FirstWork *first, double *energy) {
+  const Layout *layout = &args->pass.layout;
+  if (first_work() >= layout->runs) return;
+  Run run = first->run;
+  Indices points = first->points[lane_numbers()];
+  for (int index = first_work() + work_stride();; index += work_stride()) {
+    *energy += multiply_run(&args->pass, run, points, READS_AHEAD);
+    if (index >= layout->runs) return;
+    run = run_from_end(layout, index);
+    points = first_points(layout, run);
+  }
+}
+
+DEVICE void publish_sums(const FusedCg *args, MainLenses *lenses, double sums[CG_SUMS],
+                         BlockTotals *totals) {
   __shared__ double by_warp[CG_SUMS][LANES];
   const int lane = lane_numbers(), warp = warp_number();
-  const bool has_lens = lane < main_lens_count(args) * LENS_SIZE;
   if (main_lens_count(args)) lenses->sums[warp][lane] = add_own_runs(args);
   UNROLLED (i, CG_SUMS) {
     const double sum = warp_sum(sums[i]);
@@ -29,59 +78,78 @@ DEVICE void advance_together(const FusedCg *args, Progress *progress, MainLenses
   }
   __syncthreads();
   if (warp < CG_SUMS) {
-    const double sum = warp_sum(lane < FUSED_WARPS ? by_warp[warp][lane] : 0);
-    if (lane == 0) by_block[blockIdx.x].cg[warp] = sum;
+    const double sum = warp_sum(lane < warp_count() ? by_warp[warp][lane] : 0);
+    if (lane == 0) totals->cg[warp][blockIdx.x] = sum;
   }
-  if (warp == CG_SUMS && has_lens) by_block[blockIdx.x].lenses[lane] = add_warps(lenses, lane);
-  cooperative_groups::this_grid().sync();
-  if (has_lens) {
-    double sum = 0;
-#pragma unroll 9
-    for (unsigned block = warp - 1; warp && block < gridDim.x; block += FUSED_WARPS - 1)
-      sum += by_block[block].lenses[lane];
-    lenses->sums[warp][lane] = sum;
-  }
-  if (warp == 0) {
-    double all[CG_SUMS] = {};
-#pragma unroll 5
-    for (unsigned block = lane; block < gridDim.x; block += LANES)
-      UNROLLED (i, CG_SUMS) all[i] += by_block[block].cg[i];
-    UNROLLED (i, CG_SUMS) all[i] = warp_sum(all[i]);
-    const Stopping *stopping = &args->vectors.stopping;
-    if (lane == 0 && !advance_cg(progress, all[0], all[1], all[2], stopping) && blockIdx.x == 0)
-      stopping->report->breakdowns[BREAKDOWN_INDEFINITE] = 1;
-  }
-  __syncthreads();
+  if (warp == CG_SUMS && lane < main_lens_count(args) * LENS_SIZE)
+    totals->lenses[blockIdx.x][lane] = add_warps(lenses, lane);
 }
 
-static __global__ void __launch_bounds__(FUSED_THREADS, 1)
-    JOIN(LAUNCHER(fused_cg), kernel)(const FusedCg args, BlockTotals *by_block) {
+/* The last warp finds CG's next step from the published sums, and the others add up the lenses'. */
+DEVICE void advance_together(const FusedCg *args, Progress *progress, MainLenses *lenses,
+                             const BlockTotals *totals) {
+  enum { IN_FLIGHT = 5 };
+  const int lane = lane_numbers(), warp = warp_number(), last = warp_count() - 1;
+  if (lane < main_lens_count(args) * LENS_SIZE) {
+    double sum = 0;
+#pragma unroll 9
+    for (unsigned block = warp; warp < last && block < gridDim.x; block += last)
+      sum += totals->lenses[block][lane];
+    lenses->sums[warp][lane] = sum;
+  }
+  if (warp < last) return;
+  double all[CG_SUMS] = {};
+  for (unsigned first = lane; first < gridDim.x; first += IN_FLIGHT * LANES) {
+    double values[IN_FLIGHT][CG_SUMS];
+    UNROLLED (j, IN_FLIGHT)
+      UNROLLED (i, CG_SUMS)
+        values[j][i] = first + j * LANES < gridDim.x ? totals->cg[i][first + j * LANES] : 0;
+    UNROLLED (j, IN_FLIGHT)
+      UNROLLED (i, CG_SUMS) all[i] += values[j][i];
+  }
+  UNROLLED (i, CG_SUMS) all[i] = warp_sum(all[i]);
+  const Stopping *stopping = &args->vectors.stopping;
+  if (lane == 0 && !advance_cg(progress, all[0], all[1], all[2], stopping) && blockIdx.x == 0)
+    stopping->report->breakdowns[BREAKDOWN_INDEFINITE] = 1;
+}
+
+static __global__ void __launch_bounds__(MOST_FUSED_WARPS *LANES, 1)
+    JOIN(LAUNCHER(fused_cg), kernel)(const FusedCg args, BlockTotals *totals) {
   __shared__ Progress progress;
   __shared__ MainLenses lenses;
-  const Layout *layout = &args.pass.layout;
+  __shared__ FirstWork by_warp[MOST_FUSED_WARPS];
+  __shared__ int slices_taken;
+  FirstWork *first = &by_warp[warp_number()];
   double sums[CG_SUMS] = {};
   if (threadIdx.x == 0) progress = Progress{};
-  __syncthreads();
+  BlockEntry entry = fetch_view(&args, first_work(), uint2{}, false);
+  find_first_work(&args, first);
   for (;;) {
-    update_blocks(&args, &progress, &lenses, sums);
+    if (threadIdx.x == 0) slices_taken = warp_count();
+    __syncthreads();
+    update_blocks(&args, &progress, entry, &lenses, sums);
     cooperative_groups::this_grid().sync();
-    for (int64_t slice = first_work(); slice < layout->slices; slice += work_stride())
-      eliminate_slice(&args.pass, layout->slice[slice]);
+    pass_by_point(&args, first, &slices_taken);
     if (progress.stopped) break;
     cooperative_groups::this_grid().sync();
-    for (int64_t run = first_work(); run < layout->runs; run += work_stride())
-      sums[1] += multiply_run(&args.pass, layout->run[run], READS_AHEAD);
-    advance_together(&args, &progress, &lenses, sums, by_block);
+    pass_by_view(&args, first, &sums[1]);
+    publish_sums(&args, &lenses, sums, totals);
+    cooperative_groups::this_grid().sync();
+    advance_together(&args, &progress, &lenses, totals);
+    entry = fetch_view(&args, first_work(), first->partials, true);
   }
   if (blockIdx.x == 0 && threadIdx.x == 0) report_progress(&args.vectors.stopping, &progress);
 }
 REGISTER_KERNEL(fused_cg);
 
+/* Warps without work would only lengthen the sums and the barriers. */
 void LAUNCHER(fused_cg)(Backend *backend, int64_t count, const FusedCg *args) {
   const unsigned blocks = (unsigned)std::clamp<int64_t>(
       count / 4, 1, std::min(backend->multiprocessors, MOST_FUSED_BLOCKS));
+  const unsigned warps =
+      (unsigned)std::clamp<int64_t>(count / blocks + 2, LEAST_FUSED_WARPS, MOST_FUSED_WARPS);
   void *arguments[] = {const_cast<FusedCg *>(args), &backend->partial_totals};
   CUDA_CHECK(backend,
              cudaLaunchCooperativeKernel((const void *)JOIN(LAUNCHER(fused_cg), kernel), blocks,
-                                         FUSED_THREADS, arguments, 0, stream_of(backend)));
+                                         warps * LANES, arguments, 0, stream_of(backend)));
 }

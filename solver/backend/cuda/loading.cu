@@ -43,4 +43,9 @@ KernelEntry::KernelEntry(int its_group, const void *its_function)
 void cuda_load_kernels(Backend *backend) {
   load_group(backend, VARIANT_COUNT);
   load_group(backend, backend->variant);
+  /* It is the code that must be Hopper's: a new card may run what was compiled for an old one. */
+  cudaFuncAttributes attributes;
+  backend->launches_early = !backend_failed(backend) &&
+                            CUDA_CHECK(backend, cudaFuncGetAttributes(&attributes, do_nothing)) &&
+                            attributes.ptxVersion >= 90;
 }

@@ -1,0 +1,83 @@
+/* The default path, which a GPU fuses into few kernels, against a stored Jacobian on the CPU. */
+#include "problem/problem.h"
+#include "support/scenes.h"
+#include "support/testing.h"
+
+#include <string.h>
+
+static const char STORED[] = "backend=cpu jacobian=blocks precision=fp64";
+
+static sheaf_iteration first_step(const sheaf_problem *start, const char *options) {
+  sheaf_problem *problem = copy_problem(start);
+  sheaf_solver *solver = make_solver(problem,
+                                     "%s preconditioner=schur_jacobi num_iterations=1 eta=0 "
+                                     "max_linear_solver_iterations=4 point_iterations=0",
+                                     options);
+  const sheaf_iteration step = solve_checked(solver)->iterations[1];
+  assert_true(step.accepted);
+  sheaf_solver_free(solver);
+  sheaf_problem_free(problem);
+  return step;
+}
+
+static void assert_same_step(sheaf_iteration step, sheaf_iteration expected, double tolerance) {
+  assert_int_equal(step.linear_iterations, expected.linear_iterations);
+  assert_near(step.cost / expected.cost, 1, tolerance);
+  assert_near(step.gradient_norm / expected.gradient_norm, 1, tolerance);
+  assert_near(step.step_norm / expected.step_norm, 1, tolerance);
+  assert_near(step.ratio, expected.ratio, tolerance);
+}
+
+/* From fewer views than warps to several views, slices and runs for each warp of a large GPU. */
+static void every_size_takes_the_same_step(void **state) {
+  (void)state;
+  static const SceneRecipe RECIPES[] = {
+      {.poses = 10, .points = 40},
+      {.poses = 10, .points = 9000},
+      {.poses = 1500, .points = 6000, .longest = 9, .model = SHEAF_CAMERA_OPENCV},
+      {.poses = 7000, .points = 40000, .longest = 9},
+      {.poses = 7000, .points = 40000, .longest = 9, .cameras = 300}};
+  for (size_t i = 0; i < sizeof RECIPES / sizeof *RECIPES; i++) {
+    SceneRecipe recipe = RECIPES[i];
+    recipe.noise = 1;
+    recipe.disturbance = 5;
+    sheaf_problem *problem = make_scene(recipe);
+    assert_int_equal(sheaf_problem_set_constant(problem, SHEAF_POSE, 2, true, NULL), SHEAF_OK);
+    const sheaf_iteration expected = first_step(problem, STORED);
+    const sheaf_iteration rounded = first_step(problem, "precision=fp32");
+    assert_same_step(first_step(problem, "precision=fp64"), expected, 1e-8);
+    assert_same_step(rounded, expected, 1e-2);
+    assert_true(first_step(problem, "precision=fp32").cost == rounded.cost);
+    sheaf_problem_free(problem);
+  }
+}
+
+/* A view with one observation has a block of rank 2. Rounding hides so little damping. */
+static void a_singular_block_is_shifted(void **state) {
+  (void)state;
+  sheaf_problem *problem =
+      make_scene((SceneRecipe){.poses = 12, .points = 200, .noise = 1, .disturbance = 5});
+  bool is_seen[4] = {false};
+  int64_t kept = 0;
+  for (int64_t i = 0; i < problem->arrays.observation_count; i++) {
+    const int32_t pose = problem->observation_poses[i];
+    if (pose < 4 && is_seen[pose]) continue;
+    if (pose < 4) is_seen[pose] = true;
+    problem->observation_poses[kept] = pose;
+    problem->observation_points[kept] = problem->observation_points[i];
+    memmove(problem->pixels + 2 * kept++, problem->pixels + 2 * i, sizeof(double[2]));
+  }
+  problem->arrays.observation_count = kept;
+  const sheaf_iteration step =
+      first_step(problem, "precision=fp32 initial_trust_region_radius=1e8");
+  assert_non_null(step.breakdown);
+  assert_non_null(strstr(step.breakdown, "singular block"));
+  sheaf_problem_free(problem);
+}
+
+int main(int argc, char **argv) {
+  if (!use_backend(argc, argv)) return EXIT_SKIPPED;
+  const struct CMUnitTest tests[] = {cmocka_unit_test(every_size_takes_the_same_step),
+                                     cmocka_unit_test(a_singular_block_is_shifted)};
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
