@@ -72,8 +72,9 @@ static void send_next(Backend *backend, Send *send, void *to, const void *from, 
   backend_await(backend, backend_fence(backend) - 1);
 }
 
-/* An upload's threads never meet at a barrier: one sends the chunks, and the others fill them piece
- * by piece, as far ahead as there are free stages. */
+/* An upload's threads never meet at a barrier. They fill the chunks piece by piece, as far ahead as
+ * there are free stages. The first one sends them, and helps only with the one that it waits for.
+ */
 typedef struct Upload {
   Backend *backend;
   const char *from;
@@ -83,10 +84,12 @@ typedef struct Upload {
   _Alignas(64) atomic_size_t held[STAGES]; /* bytes of the chunk that each stage is being given */
 } Upload;
 
-/* Returns false if none was left. */
-static bool fill_piece(Upload *upload) {
-  const size_t begin = atomic_fetch_add(&upload->claimed, PIECE);
-  if (begin >= upload->bytes) return false;
+/* Returns false if none was left before the byte `end`. */
+static bool fill_piece(Upload *upload, size_t end) {
+  size_t begin = upload->claimed;
+  while (begin < end && !atomic_compare_exchange_weak(&upload->claimed, &begin, begin + PIECE))
+    continue;
+  if (begin >= end) return false;
   const size_t number = begin / upload->backend->stage_bytes;
   const Chunk chunk = chunk_of(upload->backend, (int64_t)number, upload->bytes);
   const size_t bytes = piece_bytes(chunk, begin - chunk.begin);
@@ -101,10 +104,7 @@ static void send_chunks(Upload *upload, Send *send, char *to) {
   for (size_t number = 0; number * backend->stage_bytes < upload->bytes; number++) {
     const Chunk chunk = chunk_of(backend, (int64_t)number, upload->bytes);
     while (upload->held[number % STAGES] < chunk.bytes)
-      if (omp_get_num_threads() > 1)
-        sched_yield();
-      else
-        fill_piece(upload);
+      if (!fill_piece(upload, chunk.begin + chunk.bytes)) sched_yield();
     upload->held[number % STAGES] = 0;
     send_next(backend, send, to + chunk.begin, chunk.stage, chunk.bytes);
     upload->arrived = number;
@@ -120,7 +120,7 @@ void staged_upload(Backend *backend, Send *send, void *to, const void *from, siz
   if (omp_get_thread_num() == 0)
     send_chunks(&upload, send, to);
   else
-    while (fill_piece(&upload)) continue;
+    while (fill_piece(&upload, bytes)) continue;
   backend_finish(backend);
 }
 

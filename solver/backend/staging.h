@@ -1,6 +1,5 @@
 /* Large transfers between a device and pageable memory. The driver would stage them on one thread.
- * Here they go through a ring of pinned stages, of which many threads copy some while the
- * others travel. */
+ * Here many threads copy them through a ring of pinned stages. */
 #pragma once
 
 #include "backend/backend.h"

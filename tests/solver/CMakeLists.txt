@@ -1,4 +1,4 @@
-foreach(name operators matrix handles scenes sharing fused properties choices references)
+foreach(name operators matrix handles scenes sharing fused staging properties choices references)
   sheaf_test(solver_${name} ${name}.c BACKENDS)
 endforeach()
 sheaf_test(solver_models models.c)

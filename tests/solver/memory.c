@@ -1,5 +1,4 @@
 /* Running out of memory, on the host and on the back end. */
-#include "backend/staging.h"
 #include "minimizer/solver.h"
 #include "support/allocation_faults.h"
 #include "support/scenes.h"
@@ -103,52 +102,10 @@ static void pieces_of_the_reserve_stay_apart(void **state) {
   sheaf_problem_free(problem);
 }
 
-static void copy_now(Backend *backend, void *to, const void *from, size_t bytes) {
-  (void)backend;
-  memcpy(to, from, bytes);
-}
-
-/* A GPU stages by itself. On the CPU the stages are tested with plain copies. */
-static void check_staging(int threads) {
-  enum { MOST = 9 << 20 };
-  sheaf_problem *problem = make_scene((SceneRecipe){.poses = 3, .points = 5});
-  sheaf_solver *solver = make_solver(problem, "num_threads=%d", threads);
-  Backend *backend = &solver->engine.backend;
-  backend_require(backend, 2e7);
-  unsigned char *sent = backend_host(backend, MOST + 1, 1);
-  unsigned char *returned = backend_host(backend, MOST + 2, 1);
-  void *there = backend_allocate(backend, MOST, 1);
-  uint64_t random = 1;
-  for (int stages = 7; stages > 0; stages--) {
-    const size_t bytes = stages == 7 ? MOST : stages * backend->stage_bytes + stages % 3 - 1;
-    for (size_t i = 0; i <= bytes; i++) sent[i] = (unsigned char)(256 * test_uniform(&random));
-    returned[bytes + 1] = 77;
-    if (backend_is_device(backend)) {
-      backend_upload(backend, there, sent + 1, bytes);
-      backend_download(backend, returned + 1, there, bytes);
-    } else {
-      staged_upload(backend, copy_now, there, sent + 1, bytes);
-      staged_download(backend, copy_now, returned + 1, there, bytes);
-    }
-    assert_non_null(backend->stages);
-    assert_memory_equal(returned + 1, sent + 1, bytes);
-    assert_int_equal(returned[bytes + 1], 77);
-  }
-  assert_false(backend_failed(backend));
-  sheaf_solver_free(solver);
-  sheaf_problem_free(problem);
-}
-
-static void staged_transfers_keep_every_byte(void **state) {
-  (void)state;
-  for (int threads = 1; threads < 6; threads *= 2) check_staging(threads);
-}
-
 int main(int argc, char **argv) {
   if (!use_backend(argc, argv)) return EXIT_SKIPPED;
   const struct CMUnitTest tests[] = {cmocka_unit_test(too_much_is_refused_with_the_amount),
                                      cmocka_unit_test(pieces_of_the_reserve_stay_apart),
-                                     cmocka_unit_test(staged_transfers_keep_every_byte),
                                      cmocka_unit_test(every_allocation_may_fail)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,0 +1,108 @@
+/* Large transfers through the pinned stages. */
+#include "backend/staging.h"
+#include "minimizer/solver.h"
+#include "support/scenes.h"
+#include "support/testing.h"
+
+#include <string.h>
+
+typedef struct Transfer {
+  void *to;
+  const void *from;
+  size_t bytes;
+} Transfer;
+
+/* A device that makes each transfer as late as it may: when a fence after it is awaited. */
+static struct {
+  BackendOperations operations;
+  Transfer queue[256];
+  size_t queued, done, queued_at[EVENT_SLOTS];
+  size_t fails_at; /* that many transfers; 0 for never */
+} late;
+
+static void send_late(Backend *backend, void *to, const void *from, size_t bytes) {
+  late.queue[late.queued++ % 256] = (Transfer){to, from, bytes};
+  if (late.queued == late.fails_at) backend_fail(backend, SHEAF_DEVICE_ERROR, "a planted failure");
+}
+
+static void mark_late(Backend *backend, int slot) {
+  (void)backend;
+  late.queued_at[slot] = late.queued;
+}
+
+static void wait_late(Backend *backend, int slot) {
+  (void)backend;
+  for (; late.done < late.queued_at[slot]; late.done++) {
+    const Transfer transfer = late.queue[late.done % 256];
+    memcpy(transfer.to, transfer.from, transfer.bytes);
+  }
+}
+
+static void become_late(Backend *backend) {
+  memset(&late, 0, sizeof late);
+  late.operations = *backend->operations;
+  late.operations.mark = mark_late;
+  late.operations.wait = wait_late;
+  backend->operations = &late.operations;
+}
+
+/* A GPU stages by itself. On the CPU the stages are tested with a late device. */
+static void check_staging(int threads) {
+  enum { MOST = 9 << 20 };
+  sheaf_problem *problem = make_scene((SceneRecipe){.poses = 3, .points = 5});
+  sheaf_solver *solver = make_solver(problem, "num_threads=%d", threads);
+  Backend *backend = &solver->engine.backend;
+  backend_require(backend, 2e7);
+  if (!backend_is_device(backend)) become_late(backend);
+  unsigned char *sent = backend_host(backend, MOST + 1, 1);
+  unsigned char *returned = backend_host(backend, MOST + 2, 1);
+  void *there = backend_allocate(backend, MOST, 1);
+  uint64_t random = 1;
+  for (int stages = 7; stages > 0; stages--) {
+    const size_t bytes = stages == 7 ? MOST : stages * backend->stage_bytes + stages % 3 - 1;
+    for (size_t i = 0; i <= bytes; i++) sent[i] = (unsigned char)(256 * test_uniform(&random));
+    returned[bytes + 1] = 77;
+    if (backend_is_device(backend)) {
+      backend_upload(backend, there, sent + 1, bytes);
+      backend_download(backend, returned + 1, there, bytes);
+    } else {
+      staged_upload(backend, send_late, there, sent + 1, bytes);
+      staged_download(backend, send_late, returned + 1, there, bytes);
+    }
+    assert_non_null(backend->stages);
+    assert_memory_equal(returned + 1, sent + 1, bytes);
+    assert_int_equal(returned[bytes + 1], 77);
+  }
+  assert_false(backend_failed(backend));
+  sheaf_solver_free(solver);
+  sheaf_problem_free(problem);
+}
+
+static void staged_transfers_keep_every_byte(void **state) {
+  (void)state;
+  for (int threads = 1; threads < 6; threads *= 2) check_staging(threads);
+}
+
+static void a_failure_ends_a_transfer(void **state) {
+  (void)state;
+  enum { BYTES = 4 << 20 };
+  for (int threads = 1; threads < 6; threads *= 2)
+    for (int is_upload = 0; is_upload < 2; is_upload++) {
+      Backend backend;
+      backend_open(&backend, -1, 0, threads);
+      become_late(&backend);
+      late.fails_at = 7;
+      void *to = backend_host(&backend, BYTES, 1), *from = backend_host(&backend, BYTES, 1);
+      (is_upload ? staged_upload : staged_download)(&backend, send_late, to, from, BYTES);
+      assert_int_equal(backend.failure.status, SHEAF_DEVICE_ERROR);
+      assert_int_equal(late.queued, late.fails_at);
+      backend_close(&backend);
+    }
+}
+
+int main(int argc, char **argv) {
+  if (!use_backend(argc, argv)) return EXIT_SKIPPED;
+  const struct CMUnitTest tests[] = {cmocka_unit_test(staged_transfers_keep_every_byte),
+                                     cmocka_unit_test(a_failure_ends_a_transfer)};
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
