@@ -14,7 +14,8 @@ bool can_fuse(const Cg *cg, const System *system) {
          !scene->blocks.maps && scene->layout.observations <= MOST_FUSED_OBSERVATIONS;
 }
 
-/* What system_linearize and cg_prepare do for schur_jacobi, in fewer launches. */
+/* Stands for system_linearize and cg_prepare, in fewer launches. Of the system's sums it fills only
+ * `rhs`. */
 static void start_fused(System *system, BlockFactors factors) {
   const Recompute *jacobian = system->jacobian;
   const Blocks *blocks = &system->scene->blocks;

@@ -64,6 +64,10 @@ void phase_detail(Phases *phases, Phase phase, double bytes) {
 }
 
 void phases_await(Phases *phases) {
+  if (phases->current == NO_PHASE) {
+    backend_finish(phases->backend);
+    return;
+  }
   phase_enter(phases, NO_PHASE, 0);
   backend_wait(phases->backend, phases->pending[phases->pending_count - 1].mark);
 }

@@ -35,7 +35,7 @@ C_LINKAGE void phases_reset(Phases *phases, Backend *backend, bool trace);
 C_LINKAGE void phase_enter(Phases *phases, Phase phase, double bytes);
 /* The same under `trace`; otherwise the present phase goes on. */
 C_LINKAGE void phase_detail(Phases *phases, Phase phase, double bytes);
-/* Ends the present phase, and waits for its work. */
+/* Ends the present phase, and waits for the back end. */
 C_LINKAGE void phases_await(Phases *phases);
 /* Ends the present phase, waits for the back end and brings the totals up to date. */
 C_LINKAGE void phases_settle(Phases *phases);

@@ -8,8 +8,8 @@
 
 /* Refining. A point is checked by itself, so it needs less damping than the whole step. After the
  * first round only points far from their optimum go on, which few teams have. They then move by at
- * most a share of their distance: while the views are poor, a point's own optimum may lie at
- * infinity or on a view's centre, and it would not come back from either. */
+ * most a share of their distance from their first view: while the views are poor, a point's own
+ * optimum may lie at infinity, and it would not come back from there. */
 #define REFINING_DAMPING 1e-2
 #define FIRST_SHARE 1e-3
 #define LATER_SHARE 0.2

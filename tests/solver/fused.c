@@ -1,5 +1,5 @@
 /* The default path, which a GPU fuses into few kernels, against a stored Jacobian on the CPU. */
-#include "problem/problem.h"
+#include "minimizer/solver.h"
 #include "support/scenes.h"
 #include "support/testing.h"
 
@@ -52,6 +52,26 @@ static void every_size_takes_the_same_step(void **state) {
   }
 }
 
+/* As after a rejected step: the parameters stay, and only the damping changes. */
+static double cost_of_second_try(const char *options) {
+  sheaf_problem *problem =
+      make_scene((SceneRecipe){.poses = 10, .points = 40, .noise = 1, .disturbance = 5});
+  sheaf_solver *solver =
+      make_solver(problem, "%s eta=0 max_linear_solver_iterations=4 point_iterations=0", options);
+  engine_evaluate(&solver->engine);
+  engine_try_step(&solver->engine, 1e-4, true);
+  engine_evaluate(&solver->engine);
+  const double cost = engine_try_step(&solver->engine, 0.5, false).cost;
+  sheaf_solver_free(solver);
+  sheaf_problem_free(problem);
+  return cost;
+}
+
+static void a_second_try_takes_the_same_step(void **state) {
+  (void)state;
+  assert_near(cost_of_second_try("precision=fp64") / cost_of_second_try(STORED), 1, 1e-9);
+}
+
 /* A view with one observation has a block of rank 2. Rounding hides so little damping. */
 static void a_singular_block_is_shifted(void **state) {
   (void)state;
@@ -78,6 +98,7 @@ static void a_singular_block_is_shifted(void **state) {
 int main(int argc, char **argv) {
   if (!use_backend(argc, argv)) return EXIT_SKIPPED;
   const struct CMUnitTest tests[] = {cmocka_unit_test(every_size_takes_the_same_step),
+                                     cmocka_unit_test(a_second_try_takes_the_same_step),
                                      cmocka_unit_test(a_singular_block_is_shifted)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -59,10 +59,10 @@ void mark(Backend *backend, int slot) {
     CUDA_CHECK(backend, cudaEventRecord(events_of(backend)[slot], stream_of(backend)));
 }
 
-/* The next step's marks get their events while the device is busy anyway. */
+/* The next few marks get their events while the device is busy anyway. */
 void wait_for(Backend *backend, int slot) {
-  enum { MARKS_A_STEP = 5 };
-  for (int next = slot + 1; next <= slot + MARKS_A_STEP && next < MARK_RING; next++)
+  enum { AHEAD = 5 };
+  for (int next = slot + 1; next <= slot + AHEAD && next < MARK_RING; next++)
     make_event(backend, next);
   CUDA_CHECK(backend, cudaEventSynchronize(events_of(backend)[slot]));
 }

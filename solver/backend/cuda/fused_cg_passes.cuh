@@ -99,11 +99,11 @@ DEVICE void advance_together(const FusedCg *args, Progress *progress, MainLenses
   }
   if (warp < last) return;
   double all[CG_SUMS] = {};
-  for (unsigned first = lane; first < gridDim.x; first += IN_FLIGHT * LANES) {
+  for (unsigned block = lane; block < gridDim.x; block += IN_FLIGHT * LANES) {
     double values[IN_FLIGHT][CG_SUMS];
     UNROLLED (j, IN_FLIGHT)
       UNROLLED (i, CG_SUMS)
-        values[j][i] = first + j * LANES < gridDim.x ? totals->cg[i][first + j * LANES] : 0;
+        values[j][i] = block + j * LANES < gridDim.x ? totals->cg[i][block + j * LANES] : 0;
     UNROLLED (j, IN_FLIGHT)
       UNROLLED (i, CG_SUMS) all[i] += values[j][i];
   }
@@ -117,9 +117,9 @@ static __global__ void __launch_bounds__(MOST_FUSED_WARPS *LANES, 1)
     JOIN(LAUNCHER(fused_cg), kernel)(const FusedCg args, BlockTotals *totals) {
   __shared__ Progress progress;
   __shared__ MainLenses lenses;
-  __shared__ FirstWork by_warp[MOST_FUSED_WARPS];
+  __shared__ FirstWork first_works[MOST_FUSED_WARPS];
   __shared__ int slices_taken;
-  FirstWork *first = &by_warp[warp_number()];
+  FirstWork *first = &first_works[warp_number()];
   double sums[CG_SUMS] = {};
   if (threadIdx.x == 0) progress = Progress{};
   BlockEntry entry = fetch_view(&args, first_work(), uint2{}, false);
