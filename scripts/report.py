@@ -29,7 +29,7 @@ PROBLEMS = [*BENCHMARK, "street", "aerial"]
 SOLVE, WITH_SETUP = "seconds_0.1pct", "seconds_0.1pct_with_setup"
 GPU_SWEEPS = ("sheaf", "gpu-peers", "gpu-peers-5m", "gpu-peers-29m", "ceres-cuda")
 CPU_SWEEPS = ("cpu", "ceres", "ceres-iterative", "ceres-sparse")
-TWO_CORE_SWEEPS = ("cpu-peers", "cpu-peers-made", "cpu-peers-chain")
+TWO_CORE_SWEEPS = ("cpu-peers", "cpu-peers-made", "cpu-peers-chain", "cpu-peers-large")
 PLOTS = {
     "gap-time-large-txt.svg": ("sheaf", "gpu-peers-29m"),
     "gap-time-street-2000-txt.svg": ("chain",),
