@@ -45,7 +45,7 @@ measure_cpu() {
   for plan in cpu ceres{,-iterative,-sparse}; do sweep "report/$plan"; done
 }
 
-# Ceres runs to the end here, which takes an hour on two cores.
+# Ceres runs to the end here, which takes over an hour on two cores.
 measure_cpu_peers() {
   for plan in cpu-peers{,-made,-chain,-large}; do sweep "report/$plan"; done
 }
