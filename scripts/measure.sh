@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
-# Takes the measurements behind REPORT.md. All parts but cpu and cpu_peers need a GPU.
+# Takes the measurements behind REPORT.md. All parts but cpu, cpu_peers and starts need a GPU.
 # usage: scripts/measure.sh WORK_FOLDER OUT_FOLDER PART...
-# The made problems are written to WORK_FOLDER (3 GB). `sheaf` and `sheaf-bench` must be on the path.
-# The parts are the functions below whose names start with measure_.
+# The made problems are written to WORK_FOLDER (3 GB). `sheaf`, `sheaf-bench` and `jq` must be on
+# the path. The parts are the functions below whose names start with measure_.
 set -euo pipefail
 if (($# < 3)); then
   echo "usage: $0 WORK_FOLDER OUT_FOLDER PART..." >&2
@@ -48,6 +48,28 @@ measure_cpu() {
 # Ceres runs to the end here, which takes over an hour on two cores.
 measure_cpu_peers() {
   for plan in cpu-peers{,-made,-chain,-large}; do sweep "report/$plan"; done
+}
+
+# The final costs of disturbed starts, with each of three options. Their logs would take megabytes.
+measure_starts() {
+  local problem sigmas move turn seed option
+  {
+    printf 'problem\tmove\tturn\tseed\toption\tfinal_cost\n'
+    for problem in ladybug-49 trafalgar-21; do
+      for sigmas in 0.1:0.001 0.3:0.003 0.5:0.01; do
+        IFS=: read -r move turn <<<"$sigmas"
+        for seed in {100..159}; do
+          for option in "" --point-iterations=0 --preset=ceres; do
+            sheaf solve $problem --backend cpu --normalize --point-sigma "$move" \
+              --translation-sigma "$move" --rotation-sigma "$turn" --random-seed "$seed" \
+              ${option:+"$option"} --quiet --log start.json
+            printf '%s\t' $problem "$move" "$turn" "$seed" "$option"
+            jq .final_cost start.json
+          done
+        done
+      done
+    done
+  } >"$out/single/starts.tsv"
 }
 
 measure_chain() { sweep report/chain; }

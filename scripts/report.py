@@ -53,6 +53,11 @@ CAMERAS = {
 Cell = dict[str, str]  # a row of a report's results.csv
 
 
+def read_rows(path: Path, delimiter: str = ",") -> list[dict[str, str]]:
+    with open(path, encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file, delimiter=delimiter))
+
+
 class Reports:
     """Runs `sheaf report` once for each set of sweeps."""
 
@@ -74,9 +79,8 @@ class Reports:
         return out
 
     def cells(self, *sweeps: str) -> list[Cell]:
-        with open(self.folder(*sweeps) / "results.csv", encoding="utf-8", newline="") as file:
-            return [{**row, "problem": row["problem"].removesuffix(".txt")}
-                    for row in csv.DictReader(file) if int(row["samples"])]
+        return [{**row, "problem": row["problem"].removesuffix(".txt")}
+                for row in read_rows(self.folder(*sweeps) / "results.csv") if int(row["samples"])]
 
 
 def single_log(name: str) -> Any:
@@ -204,9 +208,9 @@ def published(reports: Reports) -> str:
 
 def kernels(_: Reports) -> str:
     timed = {entry["name"].split("/")[0]: entry for entry in single_log("kernels")["benchmarks"]}
-    with open(RESULTS / "single" / "counters.csv", encoding="utf-8", newline="") as file:
-        counters = {(row["Kernel Name"].split("_cuda")[0], row["Metric Name"].split(".")[0]):
-                    float(row["Metric Value"].replace(",", "")) for row in csv.DictReader(file)}
+    counters = {(row["Kernel Name"].split("_cuda")[0], row["Metric Name"].split(".")[0]):
+                float(row["Metric Value"].replace(",", ""))
+                for row in read_rows(RESULTS / "single" / "counters.csv")}
     peak = timed["copy"]["bytes_per_second"]
     units = ("lts__throughput", "l1tex__throughput", "sm__inst_executed_pipe_fma",
              "sm__inst_executed_pipe_fp64")
@@ -268,6 +272,19 @@ def transposes(_: Reports) -> str:
     return table(["Aᵀx by", "Same bits", "E, fp32", "F, fp32", "E, fp64", "F, fp64"], rows.values())
 
 
+def starts(_: Reports) -> str:
+    best = {row["name"]: float(row["cost"])
+            for row in read_rows(ROOT / "datasets" / "best-costs.tsv", "\t")}
+    percents: dict[str, list[float]] = {}
+    for run in read_rows(RESULTS / "single" / "starts.tsv", "\t"):
+        percent = 100 * (float(run["final_cost"]) / best[run["problem"]] - 1)
+        percents.setdefault(run["option"], []).append(percent)
+    return table(["Options", "Starts that end over 0.1% above f\\*", "Worst", "Second worst"], [
+        [f"`{option}`" if option else "none", f"{sum(end > 0.1 for end in ends)} of {len(ends)}",
+         *(f"{rounded(end)}%" for end in sorted(ends, reverse=True)[:2])]
+        for option, ends in percents.items()])
+
+
 TABLES: dict[str, Callable[[Reports], str]] = {
     "peers": lambda reports: comparison(reports, SOLVE, GPU_SOLVERS, GPU_SWEEPS),
     "peers-with-setup": lambda reports: comparison(reports, WITH_SETUP, GPU_SOLVERS, GPU_SWEEPS),
@@ -283,6 +300,7 @@ TABLES: dict[str, Callable[[Reports], str]] = {
     "files": files,
     "scale": scale,
     "cameras": cameras,
+    "starts": starts,
 }
 
 
