@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # Takes the measurements behind REPORT.md. All parts but cpu, cpu_peers and starts need a GPU.
 # usage: scripts/measure.sh WORK_FOLDER OUT_FOLDER PART...
-# The made problems are written to WORK_FOLDER (3 GB). `sheaf`, `sheaf-bench` and `jq` must be on
-# the path. The parts are the functions below whose names start with measure_.
+# The made problems that a part needs are written to WORK_FOLDER (3 GB for all). `sheaf`,
+# `sheaf-bench` and `jq` must be on the path. The parts are the functions named measure_PART below.
 set -euo pipefail
 if (($# < 3)); then
   echo "usage: $0 WORK_FOLDER OUT_FOLDER PART..." >&2
@@ -14,13 +14,23 @@ out=$(realpath "$2")
 cd "$1"
 shift 2
 
-make_problem() { [[ -e $1.txt ]] || sheaf datasets generate "$1.txt" "${@:2}" --seed 1; }
-make_problem small --like ladybug-49 --cameras 1723 --points 156502 --observations 678718
-make_problem medium --like dubrovnik-16 --cameras 1778 --points 993923 --observations 5001946
-make_problem large --like final-93 --cameras 13682 --points 4456117 --observations 28987644
-make_problem street --shape street --cameras 10000 --points 1000000
-make_problem street-2000 --shape street --cameras 2000 --points 200000
-make_problem aerial --shape aerial --cameras 5000 --points 1000000
+declare -A recipes=(
+  [small]="--like ladybug-49 --cameras 1723 --points 156502 --observations 678718"
+  [medium]="--like dubrovnik-16 --cameras 1778 --points 993923 --observations 5001946"
+  [large]="--like final-93 --cameras 13682 --points 4456117 --observations 28987644"
+  [street]="--shape street --cameras 10000 --points 1000000"
+  [street-2000]="--shape street --cameras 2000 --points 200000"
+  [aerial]="--shape aerial --cameras 5000 --points 1000000"
+)
+
+# make_problems NAME...: writes those that are not there yet.
+make_problems() {
+  local name recipe
+  for name in "$@"; do
+    read -ra recipe <<<"${recipes[$name]}"
+    [[ -e $name.txt ]] || sheaf datasets generate "$name.txt" "${recipe[@]}" --seed 1
+  done
+}
 
 # sweep PLAN [FLAG...]. One without any result, such as a peer's that only timed out, is kept too.
 sweep() {
@@ -38,15 +48,18 @@ fixed_work=(--num-iterations 5 --eta 0 --max-linear-solver-iterations 10 --point
   --initial-trust-region-radius 1)
 
 measure_peers() {
+  make_problems small medium large street aerial
   for plan in sheaf accuracy gpu-peers{,-5m,-29m} ceres-cuda; do sweep "report/$plan"; done
 }
 
 measure_cpu() {
+  make_problems small medium large street aerial
   for plan in cpu ceres{,-iterative,-sparse}; do sweep "report/$plan"; done
 }
 
 # Ceres runs to the end here, which takes over an hour on two cores.
 measure_cpu_peers() {
+  make_problems small medium large street aerial
   for plan in cpu-peers{,-made,-chain,-large}; do sweep "report/$plan"; done
 }
 
@@ -72,20 +85,33 @@ measure_starts() {
   } >"$out/single/starts.tsv"
 }
 
-measure_chain() { sweep report/chain; }
+measure_chain() {
+  make_problems street-2000
+  sweep report/chain
+}
 
 measure_methods() { sweep report/methods; }
 
-measure_large_methods() { sweep report/large-methods; }
+measure_large_methods() {
+  make_problems small medium large street aerial
+  sweep report/large-methods
+}
 
-measure_cgnr() { sweep ceres-cgnr --problems large.txt --repeats 1; }
+measure_cgnr() {
+  make_problems large
+  sweep ceres-cgnr --problems large.txt --repeats 1
+}
 
 measure_gate() { sweep calibration; }
 
 # Needs the build target of that name on the path.
-measure_transposes() { time_transposed_products medium.txt >"$out/single/transposes.txt"; }
+measure_transposes() {
+  make_problems medium
+  time_transposed_products medium.txt >"$out/single/transposes.txt"
+}
 
 measure_files() {
+  make_problems large
   local TIMEFORMAT=%R cache
   cache=$(mktemp -d)
   for round in 1 2 3; do
@@ -99,6 +125,7 @@ measure_files() {
 }
 
 measure_scale() {
+  make_problems large
   local grown=generated:like=final-93,points=44561170,observations=289876440,seed=1
   solve scale-1 large.txt "${fixed_work[@]}"
   solve scale-10-points "$grown,cameras=13682" "${fixed_work[@]}"
@@ -135,6 +162,7 @@ write_model() {
 }
 
 measure_cameras() {
+  make_problems medium aerial
   for problem in medium aerial; do
     sheaf datasets convert $problem.txt $problem-own --format colmap-text
     local writers=()
@@ -153,12 +181,14 @@ measure_cameras() {
 }
 
 measure_ranks() {
+  make_problems medium
   solve ranks-1 medium.txt --precision fp64
   solve ranks-nccl medium.txt --precision fp64 --transport nccl
   mpirun -n 2 sheaf solve medium.txt --precision fp64 --quiet --log "$out/single/ranks-2.json"
 }
 
 measure_kernels() {
+  make_problems large
   sheaf-bench large.txt --benchmark_min_time=0.05 --benchmark_out="$out/single/kernels.json"
   local metrics=gpu__time_duration.sum,dram__bytes.sum
   metrics+=,l1tex__throughput.avg.pct_of_peak_sustained_elapsed
@@ -170,6 +200,14 @@ measure_kernels() {
     --kernel-name 'regex:^(evaluate|damp_points|sum_run_blocks|point_pass|view_pass)_' \
     sheaf solve large.txt --num-iterations 1 --quiet | grep '^"' >"$out/single/counters.csv"
 }
+
+for part in "$@"; do
+  if ! declare -F "measure_$part" >/dev/null; then
+    parts=$(compgen -A function measure_ | sed 's/^measure_//' | xargs)
+    echo "$0: there is no part \"$part\"; the parts are: $parts" >&2
+    exit 2
+  fi
+done
 
 for part in "$@"; do
   echo "==== $part, at $SECONDS s" >&2
