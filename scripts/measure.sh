@@ -22,6 +22,8 @@ declare -A recipes=(
   [street-2000]="--shape street --cameras 2000 --points 200000"
   [aerial]="--shape aerial --cameras 5000 --points 1000000"
 )
+# Those on which solvers and methods are compared.
+compared=(small medium large street aerial)
 
 # make_problems NAME...: writes those that are not there yet.
 make_problems() {
@@ -48,18 +50,18 @@ fixed_work=(--num-iterations 5 --eta 0 --max-linear-solver-iterations 10 --point
   --initial-trust-region-radius 1)
 
 measure_peers() {
-  make_problems small medium large street aerial
+  make_problems "${compared[@]}"
   for plan in sheaf accuracy gpu-peers{,-5m,-29m} ceres-cuda; do sweep "report/$plan"; done
 }
 
 measure_cpu() {
-  make_problems small medium large street aerial
+  make_problems "${compared[@]}"
   for plan in cpu ceres{,-iterative,-sparse}; do sweep "report/$plan"; done
 }
 
 # Ceres runs to the end here, which takes over an hour on two cores.
 measure_cpu_peers() {
-  make_problems small medium large street aerial
+  make_problems "${compared[@]}"
   for plan in cpu-peers{,-made,-chain,-large}; do sweep "report/$plan"; done
 }
 
@@ -93,7 +95,7 @@ measure_chain() {
 measure_methods() { sweep report/methods; }
 
 measure_large_methods() {
-  make_problems small medium large street aerial
+  make_problems "${compared[@]}"
   sweep report/large-methods
 }
 
