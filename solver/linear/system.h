@@ -13,9 +13,10 @@ struct System {
   const JacobianKind *kind;
   void *jacobian;
 
-  double lambda;  /* the inverse of the radius */
-  double eta;     /* this step's tolerance for an iterative solver */
-  bool moved;     /* false where only `lambda` differs from the last step */
+  double lambda;             /* the inverse of the radius */
+  double eta;                /* this step's tolerance for an iterative solver */
+  int32_t iterations_before; /* of the last step's linear solver; 0 at a solve's first step */
+  bool moved;                /* false where only `lambda` differs from the last step */
   bool is_scaled; /* columns have Jacobi's scaling, and the damping is clamped as Ceres's is */
 
   int64_t size; /* of the blocks' unknowns */

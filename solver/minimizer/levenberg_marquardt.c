@@ -187,6 +187,7 @@ static void take_step(Minimizer *self) {
   range_push(name);
   if (self->is_stale) engine_evaluate(self->engine);
   const sheaf_iteration *last = &self->solver->iterations[self->summary->iteration_count - 1];
+  self->engine->system.iterations_before = last->linear_iterations;
   self->engine->system.eta = forcing_tolerance(self->settings, last->linear_iterations);
   const Report report = engine_try_step(self->engine, 1 / self->region.radius, self->is_fresh);
   self->is_fresh = false;

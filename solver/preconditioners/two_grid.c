@@ -9,14 +9,28 @@ static void *structure(System *system) {
 }
 
 static void values(void *state, System *system) {
-  const TwoGrid *self = state;
-  coarse_space_linearize(&self->space, system);
+  (void)system;
+  ((TwoGrid *)state)->is_linearized = false;
+}
+
+/* Renewing the coarse grid costs as much as about 15 iterations, and an old one still gives a
+ * positive definite M. So it serves until it has seen many, or a step with it has failed. */
+static bool is_worn(const TwoGrid *self, const System *system) {
+  enum { MOST_ITERATIONS = 32, MOST_CHANGE = 300 };
+  return !system->iterations_before || !system->moved || self->iterations >= MOST_ITERATIONS ||
+         system->lambda > MOST_CHANGE * self->lambda || self->lambda > MOST_CHANGE * system->lambda;
 }
 
 static void damping(void *state, System *system) {
-  const TwoGrid *self = state;
+  TwoGrid *self = state;
   block_factors_update(self->factors, system, system->sums.blocks);
+  self->iterations += system->iterations_before;
+  if (!is_worn(self, system)) return;
+  if (!self->is_linearized) coarse_space_linearize(&self->space, system);
   coarse_space_factor(&self->space, system);
+  self->is_linearized = true;
+  self->lambda = system->lambda;
+  self->iterations = 0;
 }
 
 static void apply(void *state, System *system, const double *r, double *z) {

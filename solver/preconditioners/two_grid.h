@@ -9,6 +9,9 @@
 typedef struct TwoGrid {
   BlockFactors factors;
   CoarseSpace space;
+  bool is_linearized; /* the space is that of the present parameters */
+  double lambda;      /* at which its matrix was inverted; 0 for never */
+  int64_t iterations; /* since then */
 } TwoGrid;
 
 typedef struct GridSum {
