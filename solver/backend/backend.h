@@ -28,8 +28,24 @@ typedef struct Totals {
   double peak[TOTAL_PEAKS]; /* maxima, from 0 */
 } Totals;
 
+typedef struct Parcel {
+  void *to;
+  const void *from;
+  size_t bytes;
+} Parcel;
+
+enum { MOST_PARCELS = 4 };
+
+/* Uploads, in order, and what the caller has to do meanwhile. */
+typedef struct Delivery {
+  Parcel parcels[MOST_PARCELS];
+  void (*errand)(void *context); /* may be NULL */
+  void *context;
+} Delivery;
+
 typedef struct Backend Backend;
 typedef struct Resource Resource;
+typedef struct Upload Upload;
 typedef void Cleanup(Backend *backend, void *resource);
 
 typedef struct BackendOperations {
@@ -39,6 +55,8 @@ typedef struct BackendOperations {
   Cleanup *release_mailbox;
   size_t (*available)(Backend *);
   void (*upload)(Backend *, void *to, const void *from, size_t bytes);
+  /* Returns false, with nothing done, where the errand might as well wait. May be NULL. */
+  bool (*deliver)(Backend *, const Delivery *);
   void (*download)(Backend *, void *to, const void *from, size_t bytes);
   void (*copy)(Backend *, void *to, const void *from, size_t bytes);
   void (*clear)(Backend *, void *to, size_t bytes);
@@ -69,6 +87,7 @@ struct Backend {
   char *reserve, *reserve_end;
   char *spare_mailbox, *stages; /* see staging.h for the latter */
   size_t spare_mailbox_bytes, stage_bytes;
+  Upload *upload; /* the delivery that is under way, if any */
   size_t bytes, peak_bytes, required_bytes;
   sheaf_error failure;
 };
@@ -107,8 +126,9 @@ void backend_reserve(Backend *backend, size_t bytes);
 void *backend_allocate(Backend *backend, int64_t count, size_t size);
 void *backend_zeros(Backend *backend, int64_t count, size_t size);
 void *backend_duplicate(Backend *backend, const void *host, int64_t count, size_t size);
-/* Host memory as kernels can read it: itself on the CPU, else a copy. Release it as any other. */
-const void *backend_borrow(Backend *backend, const void *host, int64_t count, size_t size);
+/* For kernels to read host memory at `to`. That is itself on the CPU, where nothing has to be sent.
+ * Release it as any other. */
+Parcel backend_borrow(Backend *backend, const void *host, int64_t count, size_t size);
 /* Zeroed memory for the host alone. */
 void *backend_host(Backend *backend, int64_t count, size_t size);
 /* Allocates `bytes` in one piece, from which later mailboxes are cut while they fit. */
@@ -125,6 +145,10 @@ void backend_release(Backend *backend, const void *memory);
 /* The host's side of both transfers is complete on return. */
 void backend_upload(Backend *backend, void *to, const void *from, size_t bytes);
 void backend_download(Backend *backend, void *to, const void *from, size_t bytes);
+/* Calls the errand once, on this thread, even after a failure. It must wait for a parcel before it
+ * queues work on it or releases it, and gets no help from other threads on a device. */
+void backend_deliver(Backend *backend, const Delivery *delivery);
+void backend_await_parcel(Backend *backend, const void *to);
 void backend_copy(Backend *backend, void *to, const void *from, size_t bytes);
 void backend_clear(Backend *backend, void *to, size_t bytes);
 

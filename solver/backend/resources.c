@@ -133,8 +133,9 @@ void *backend_duplicate(Backend *backend, const void *host, int64_t count, size_
   return memory;
 }
 
-const void *backend_borrow(Backend *backend, const void *host, int64_t count, size_t size) {
-  return backend_is_device(backend) ? backend_duplicate(backend, host, count, size) : host;
+Parcel backend_borrow(Backend *backend, const void *host, int64_t count, size_t size) {
+  if (!backend_is_device(backend)) return (Parcel){.to = (void *)host};
+  return (Parcel){backend_allocate(backend, count, size), host, count * size};
 }
 
 static void free_host(Backend *backend, void *memory) {

@@ -34,10 +34,9 @@ static Bins plan_bins(const Backend *backend, const Layout *layout) {
                 .run_length = run_length(backend, layout->observations)};
 }
 
-static void order_tracks(Tracks *tracks, Backend *backend, const sheaf_arrays *arrays) {
+static void order_tracks(Tracks *tracks, Backend *backend, uint32_t *points) {
   Layout *layout = &tracks->layout;
-  uint32_t *points =
-      backend_duplicate(backend, arrays->observation_points, layout->observations, sizeof *points);
+  backend_await_parcel(backend, points);
   tracks->observations =
       sort_indices(backend, &points, layout->observations, bits_for(layout->all_points));
   tracks->starts = group_starts(backend, points, layout->observations, 0, layout->all_points);
@@ -76,23 +75,18 @@ static void slice_tracks(Tracks *tracks, Backend *backend) {
                  (long long)layout->slots, UINT32_MAX);
 }
 
-static Bins fill_tracks(Tracks *tracks, Backend *backend, const sheaf_arrays *arrays,
+static Bins fill_tracks(Tracks *tracks, Backend *backend, Observed *observed,
                         const int32_t *pose_views) {
   Layout *layout = &tracks->layout;
   Bins bins = plan_bins(backend, layout);
   layout->slot_views = backend_allocate(backend, layout->slots, sizeof(int32_t));
-  for (int axis = 0; axis < 2; axis++)
-    layout->pixels[axis] = backend_allocate(backend, layout->slots, sizeof(double));
   bins.slot_bins = backend_allocate(backend, layout->slots, sizeof(uint32_t));
   bins.slot_points = backend_allocate(backend, layout->slots, sizeof(int32_t));
-  const int32_t *poses =
-      backend_borrow(backend, arrays->observation_poses, layout->observations, sizeof *poses);
-  const double *pixels =
-      backend_borrow(backend, arrays->pixels, layout->observations, 2 * sizeof *pixels);
+  observed->by_slot = backend_allocate(backend, layout->slots, sizeof *observed->by_slot);
+  backend_await_parcel(backend, observed->poses);
   fill_slots(backend, layout->slices * layout->lanes,
-             &(FillSlots){*tracks, bins, poses, pose_views, pixels});
-  backend_release(backend, pixels);
-  backend_release(backend, poses);
+             &(FillSlots){*tracks, bins, *observed, pose_views});
+  backend_release(backend, observed->poses);
   backend_release(backend, tracks->starts);
   backend_release(backend, tracks->observations);
   return bins;
@@ -119,16 +113,25 @@ static void order_by_view(Layout *layout, Backend *backend, Bins bins) {
   backend_release(backend, bins.first_partials);
 }
 
-void layout_create(Layout *layout, Backend *backend, const sheaf_arrays *arrays,
+void layout_create(Layout *layout, Backend *backend, const sheaf_arrays *arrays, Observed *observed,
                    const int32_t *pose_views) {
   Tracks tracks = {.layout = {.views = arrays->pose_count,
                               .observations = arrays->observation_count,
                               .all_points = arrays->point_count,
                               .lanes = backend->lanes},
                    .most_rows = most_rows(backend, arrays->observation_count)};
-  order_tracks(&tracks, backend, arrays);
+  order_tracks(&tracks, backend, observed->points);
   slice_tracks(&tracks, backend);
-  const Bins bins = fill_tracks(&tracks, backend, arrays, pose_views);
+  const Bins bins = fill_tracks(&tracks, backend, observed, pose_views);
   *layout = tracks.layout;
   order_by_view(layout, backend, bins);
+}
+
+void layout_place_pixels(Layout *layout, Backend *backend, const Observed *observed) {
+  for (int axis = 0; axis < 2; axis++)
+    layout->pixels[axis] = backend_allocate(backend, layout->slots, sizeof(double));
+  backend_await_parcel(backend, observed->pixels);
+  place_pixels(backend, layout->slots, &(PlacePixels){*layout, *observed});
+  backend_release(backend, observed->pixels);
+  backend_release(backend, observed->by_slot);
 }

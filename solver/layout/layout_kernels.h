@@ -33,10 +33,16 @@ typedef struct Bins {
 typedef struct FillSlots {
   Tracks tracks;
   Bins bins;
-  const int32_t *observation_poses, *pose_views;
-  const double *pixels;
+  Observed observed;
+  const int32_t *pose_views;
 } FillSlots;
 DECLARE_KERNEL(fill_slots, FillSlots);
+
+typedef struct PlacePixels {
+  Layout layout;
+  Observed observed;
+} PlacePixels;
+DECLARE_KERNEL(place_pixels, PlacePixels);
 
 typedef struct CutRuns {
   Layout layout;

@@ -68,7 +68,10 @@ static void create_scene(Scene *scene, const System *system) {
     part.arrays.observation_points = points;
     part.arrays.pixels = pixels;
     backend_require(backend, scene_least_bytes(&part.arrays, backend->variant));
-    scene_create(scene, backend, &part, system->settings);
+    const Delivery delivery = scene_expect(scene, backend, &part, system->settings);
+    backend_deliver(backend, &delivery);
+    scene_lay_out(scene, system->settings);
+    scene_complete(scene, system->settings);
     scene->problem = system->scene->problem;
     scene->blocks = system->scene->blocks;
   }

@@ -123,15 +123,19 @@ static void find_free_entries(Scene *scene, int constant) {
   blocks->scale = backend_duplicate(backend, scene->free_entries, size, sizeof(double));
 }
 
-static Parameters allocate_parameters(const Scene *scene, int state_size, bool additive) {
+static void allocate_views(Scene *scene, bool additive) {
   Backend *backend = scene->backend;
-  const Layout *layout = &scene->layout;
-  Parameters parameters = {0};
-  parameters.views = backend_allocate(backend, layout->views, state_size * sizeof(double));
+  const int64_t views = scene->blocks.views;
+  const int state_size = backend->variant & VARIANT_GENERAL ? GENERAL_STATE : NARROW_STATE;
+  Parameters *const both[] = {&scene->current, &scene->candidate};
+  for (int i = 0; i < 2; i++) {
+    both[i]->views = backend_allocate(backend, views, state_size * sizeof(double));
+    if (additive) both[i]->poses = backend_allocate(backend, views, sizeof(double[POSE_SIZE]));
+  }
   if (additive)
-    parameters.poses = backend_allocate(backend, layout->views, sizeof(double[POSE_SIZE]));
-  parameters.points = backend_allocate(backend, layout->all_points, sizeof(double[3]));
-  return parameters;
+    scene->blocks.maps = backend_allocate(backend, views, sizeof(double[POSE_SIZE][POSE_SIZE]));
+  scene->imported_views = backend_host(backend, views, state_size * sizeof(double));
+  scene->exported_views = backend_host(backend, views, state_size * sizeof(double));
 }
 
 static int common_distortion(const sheaf_problem *problem) {
@@ -150,11 +154,10 @@ static void allocate_linearization(Scene *scene, const Settings *settings) {
   const size_t real = backend_real_bytes(backend);
   const int record = backend->variant & VARIANT_GENERAL ? GENERAL_RECORD : NARROW_RECORD;
   Linearization *at = &scene->at;
-  at->views = backend_zeros(backend, layout->views, record * real);
+  at->residuals = backend_allocate(backend, layout->slots, 2 * real);
   at->points = backend_allocate(backend, layout->points, POINT_RECORD * real);
   at->factors = backend_allocate(backend, layout->points, FACTOR_RECORD * real);
-  at->residuals = backend_allocate(backend, layout->slots, 2 * real);
-  at->normals = backend_allocate(backend, layout->all_points, sizeof(double[NORMAL_SIZE]));
+  at->views = backend_zeros(backend, layout->views, record * real);
   if (settings->loss != LOSS_TRIVIAL) {
     at->weights = backend_allocate(backend, layout->slots, real);
     at->entry_weights = backend_zeros(backend, layout->observations + layout->lanes, real);
@@ -175,24 +178,41 @@ double scene_least_bytes(const sheaf_arrays *arrays, int variant) {
          (double)arrays->point_count * (double)point + (double)arrays->pose_count * (double)view;
 }
 
-void scene_create(Scene *scene, Backend *backend, sheaf_problem *problem,
-                  const Settings *settings) {
+Delivery scene_expect(Scene *scene, Backend *backend, sheaf_problem *problem,
+                      const Settings *settings) {
+  const sheaf_arrays *arrays = &problem->arrays;
+  const int64_t count = arrays->observation_count;
   *scene = (Scene){
       .backend = backend, .problem = problem, .loss = {settings->loss, settings->loss_scale}};
+  scene->at.normals = backend_allocate(backend, arrays->point_count, sizeof(double[NORMAL_SIZE]));
+  const Parcel pixels = backend_borrow(backend, arrays->pixels, count, sizeof(double[2]));
+  const Parcel poses = backend_borrow(backend, arrays->observation_poses, count, sizeof(int32_t));
+  const Parcel points = {backend_allocate(backend, count, sizeof(int32_t)),
+                         arrays->observation_points, count * sizeof(int32_t)};
+  const Parcel positions = {scene->at.normals, problem->points,
+                            arrays->point_count * sizeof(double[3])};
+  scene->observed = (Observed){.points = points.to, .poses = poses.to, .pixels = pixels.to};
+  return (Delivery){.parcels = {points, poses, pixels, positions}};
+}
+
+void scene_lay_out(Scene *scene, const Settings *settings) {
   const int32_t *pose_views = number_views(scene, settings->constant);
   find_free_entries(scene, settings->constant);
-  layout_create(&scene->layout, backend, &problem->arrays, pose_views);
+  allocate_views(scene, settings->preset == PRESET_CERES);
+  scene_import_views(scene);
+  layout_create(&scene->layout, scene->backend, &scene->problem->arrays, &scene->observed,
+                pose_views);
+}
 
-  const int64_t views = scene->layout.views;
-  const int state_size = backend->variant & VARIANT_GENERAL ? GENERAL_STATE : NARROW_STATE;
-  const bool additive = settings->preset == PRESET_CERES;
-  scene->current = allocate_parameters(scene, state_size, additive);
-  scene->candidate = allocate_parameters(scene, state_size, additive);
-  if (additive)
-    scene->blocks.maps = backend_allocate(backend, views, sizeof(double[POSE_SIZE][POSE_SIZE]));
+void scene_complete(Scene *scene, const Settings *settings) {
+  Backend *backend = scene->backend;
+  layout_place_pixels(&scene->layout, backend, &scene->observed);
+  scene->observed = (Observed){0};
   allocate_linearization(scene, settings);
+  scene->current.points = backend_allocate(backend, scene->layout.all_points, sizeof(double[3]));
+  scene->candidate.points = backend_allocate(backend, scene->layout.all_points, sizeof(double[3]));
   scene->report = backend_mailbox(backend, sizeof *scene->report);
   if (scene->report) *scene->report = (Report){0};
-  scene->imported_views = backend_host(backend, views, state_size * sizeof(double));
-  scene->exported_views = backend_host(backend, views, state_size * sizeof(double));
+  backend_await_parcel(backend, scene->at.normals);
+  scene_take_points(scene);
 }

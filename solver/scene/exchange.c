@@ -39,10 +39,10 @@ static int by_value(const void *left, const void *right) {
 /* The median centre of some of the views. */
 static void choose_origin(Scene *scene) {
   enum { SAMPLES = 63 };
-  for (int axis = 0; axis < 3 && scene->layout.views; axis++) {
+  for (int axis = 0; axis < 3 && scene->blocks.views; axis++) {
     double values[SAMPLES];
     for (int i = 0; i < SAMPLES; i++)
-      values[i] = scene->imported_views[i * scene->layout.views / SAMPLES * state_size(scene) +
+      values[i] = scene->imported_views[i * scene->blocks.views / SAMPLES * state_size(scene) +
                                         AT_CENTRE + axis];
     qsort(values, SAMPLES, sizeof *values, by_value);
     scene->at.origin[axis] = values[SAMPLES / 2];
@@ -54,10 +54,10 @@ static PointExchange point_exchange(const Scene *scene) {
                          scene->candidate.points};
 }
 
-void scene_import(Scene *scene) {
+void scene_import_views(Scene *scene) {
   Backend *backend = scene->backend;
   if (backend_failed(backend)) return;
-  const int64_t views = scene->layout.views;
+  const int64_t views = scene->blocks.views;
   for (int64_t view = 0; view < views; view++)
     import_view(scene, view, scene->imported_views + view * state_size(scene));
   if (!(backend->variant & VARIANT_FP64)) choose_origin(scene);
@@ -71,10 +71,18 @@ void scene_import(Scene *scene) {
              sizeof(double[POSE_SIZE]));
     backend_upload(backend, scene->current.poses, poses, views * sizeof(double[POSE_SIZE]));
   }
+}
+
+void scene_take_points(Scene *scene) {
   const PointExchange exchange = point_exchange(scene);
-  backend_upload(backend, exchange.in_problem_order, scene->problem->points,
+  import_points(scene->backend, scene->layout.all_points, &exchange);
+}
+
+void scene_import(Scene *scene) {
+  scene_import_views(scene);
+  backend_upload(scene->backend, scene->at.normals, scene->problem->points,
                  scene->layout.all_points * sizeof(double[3]));
-  import_points(backend, scene->layout.all_points, &exchange);
+  scene_take_points(scene);
 }
 
 /* An unobserved view may be so far out that its frame is no number. */

@@ -36,6 +36,7 @@ typedef struct Linearization {
 typedef struct Scene {
   Backend *backend;
   sheaf_problem *problem;
+  Observed observed; /* during set-up */
   Layout layout;
   Blocks blocks;
   Parameters current, candidate;
@@ -54,11 +55,19 @@ typedef struct Scene {
 C_LINKAGE bool scene_is_narrow(const sheaf_problem *problem, const Settings *settings);
 /* The least that a solve takes on its back end, before padding. */
 C_LINKAGE double scene_least_bytes(const sheaf_arrays *arrays, int variant);
-C_LINKAGE void scene_create(Scene *scene, Backend *backend, sheaf_problem *problem,
-                            const Settings *settings);
+/* A scene is made in three steps. The first gives the parcels, and the others may be their
+ * errand. The second orders the observations, which needs only the first two parcels. The third
+ * ends with the parameters imported. */
+C_LINKAGE Delivery scene_expect(Scene *scene, Backend *backend, sheaf_problem *problem,
+                                const Settings *settings);
+C_LINKAGE void scene_lay_out(Scene *scene, const Settings *settings);
+C_LINKAGE void scene_complete(Scene *scene, const Settings *settings);
 /* From the problem, and back. Parameters that did not move keep their bits. */
 C_LINKAGE void scene_import(Scene *scene);
 C_LINKAGE void scene_export(Scene *scene);
+/* The halves of an import. The second takes the points from the normal equations' memory. */
+C_LINKAGE void scene_import_views(Scene *scene);
+C_LINKAGE void scene_take_points(Scene *scene);
 
 typedef struct Move {
   const double *step, *damping; /* of the blocks */

@@ -1,9 +1,11 @@
 /* Large transfers through the pinned stages. */
 #include "backend/staging.h"
+#include "backend/cpu/cpu.h"
 #include "minimizer/solver.h"
 #include "support/scenes.h"
 #include "support/testing.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct Transfer {
@@ -38,11 +40,15 @@ static void wait_late(Backend *backend, int slot) {
   }
 }
 
-static void become_late(Backend *backend) {
+static void make_late(const Backend *backend) {
   memset(&late, 0, sizeof late);
   late.operations = *backend->operations;
   late.operations.mark = mark_late;
   late.operations.wait = wait_late;
+}
+
+static void become_late(Backend *backend) {
+  make_late(backend);
   backend->operations = &late.operations;
 }
 
@@ -83,6 +89,86 @@ static void staged_transfers_keep_every_byte(void **state) {
   for (int threads = 1; threads < 6; threads *= 2) check_staging(threads);
 }
 
+static void open_late(Backend *backend) {
+  cpu_open(backend);
+  backend->operations = &late.operations;
+}
+
+typedef struct Receiver {
+  Backend *backend;
+  const Delivery *delivery;
+  int calls, whole_parcels;
+} Receiver;
+
+/* Reads each parcel as soon as it may, while the later ones are on their way. */
+static void receive(void *context) {
+  Receiver *self = context;
+  self->calls++;
+  for (int i = 0; i < MOST_PARCELS; i++) {
+    const Parcel parcel = self->delivery->parcels[i];
+    void *seen = malloc(parcel.bytes + 1);
+    backend_await_parcel(self->backend, parcel.to);
+    backend_download(self->backend, seen, parcel.to, parcel.bytes);
+    self->whole_parcels +=
+        !backend_failed(self->backend) && !memcmp(seen, parcel.from, parcel.bytes);
+    free(seen);
+  }
+}
+
+/* Returns the parcels that the errand found whole. */
+static int deliver(Backend *backend, const size_t sizes[MOST_PARCELS]) {
+  Delivery delivery = {.errand = receive};
+  Receiver receiver = {.backend = backend, .delivery = &delivery};
+  delivery.context = &receiver;
+  uint64_t random = 1;
+  for (int i = 0; i < MOST_PARCELS; i++) {
+    unsigned char *sent = backend_host(backend, (int64_t)sizes[i], 1);
+    for (size_t at = 0; at < sizes[i]; at++)
+      sent[at] = (unsigned char)(256 * test_uniform(&random));
+    delivery.parcels[i] = (Parcel){backend_zeros(backend, (int64_t)sizes[i], 1), sent, sizes[i]};
+  }
+  if (backend_is_device(backend))
+    backend_deliver(backend, &delivery);
+  else
+    staged_delivery(backend, send_late, open_late, &delivery);
+  assert_int_equal(receiver.calls, 1);
+  assert_non_null(backend->stages);
+  return receiver.whole_parcels;
+}
+
+static void an_errand_finds_each_parcel_whole(void **state) {
+  (void)state;
+  enum { STAGE = 7 << 14 };
+  static const size_t SIZES[][MOST_PARCELS] = {
+      {1, 0, (2 << 20) + 1, STAGE}, {STAGE + 1, 5L * STAGE - 1, 3, 0}, {0, 9L * STAGE, 0, 20000}};
+  sheaf_problem *problem = make_scene((SceneRecipe){.poses = 3, .points = 5});
+  for (int threads = 1; threads < 6; threads++) {
+    sheaf_solver *solver = make_solver(problem, "num_threads=%d", threads);
+    Backend *backend = &solver->engine.backend;
+    backend_require(backend, 2e7);
+    make_late(backend);
+    for (size_t i = 0; i < sizeof SIZES / sizeof *SIZES; i++)
+      assert_int_equal(deliver(backend, SIZES[i]), MOST_PARCELS);
+    assert_int_equal(backend->stage_bytes, STAGE);
+    sheaf_solver_free(solver);
+  }
+  sheaf_problem_free(problem);
+}
+
+static void an_errand_learns_of_a_lost_parcel(void **state) {
+  (void)state;
+  for (int threads = 1; threads < 6; threads++) {
+    Backend backend;
+    backend_open(&backend, -1, 0, threads);
+    make_late(&backend);
+    late.fails_at = 7;
+    assert_in_range(deliver(&backend, (size_t[MOST_PARCELS]){100, 1 << 20, 100, 100}), 0, 1);
+    assert_int_equal(backend.failure.status, SHEAF_DEVICE_ERROR);
+    assert_string_equal(backend.failure.message, "a planted failure");
+    backend_close(&backend);
+  }
+}
+
 static void a_failure_ends_a_transfer(void **state) {
   (void)state;
   enum { BYTES = 4 << 20 };
@@ -103,6 +189,8 @@ static void a_failure_ends_a_transfer(void **state) {
 int main(int argc, char **argv) {
   if (!use_backend(argc, argv)) return EXIT_SKIPPED;
   const struct CMUnitTest tests[] = {cmocka_unit_test(staged_transfers_keep_every_byte),
+                                     cmocka_unit_test(an_errand_finds_each_parcel_whole),
+                                     cmocka_unit_test(an_errand_learns_of_a_lost_parcel),
                                      cmocka_unit_test(a_failure_ends_a_transfer)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

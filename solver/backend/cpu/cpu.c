@@ -96,9 +96,9 @@ static double seconds(Backend *backend, int from_slot, int to_slot) {
 static void activate(Backend *backend) { (void)backend; }
 
 void cpu_open(Backend *backend) {
-  static const BackendOperations OPERATIONS = {allocate, release, allocate, release, available,
-                                               copy,     copy,    copy,     clear,   cpu_sort,
-                                               scan,     mark,    wait_for, seconds, activate};
+  static const BackendOperations OPERATIONS = {
+      allocate, release, allocate, release, available, copy,     NULL,    copy,
+      copy,     clear,   cpu_sort, scan,    mark,      wait_for, seconds, activate};
   backend->operations = &OPERATIONS;
   backend->target = TARGET_CPU;
 #ifdef SHEAF_HAS_AVX2

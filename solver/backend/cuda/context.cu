@@ -91,6 +91,7 @@ void cuda_open(Backend *backend) {
                                                cuda_release_mailbox,
                                                available,
                                                cuda_upload,
+                                               cuda_deliver,
                                                cuda_download,
                                                copy,
                                                clear,

@@ -1,5 +1,6 @@
 /* Transfers, and the pinned memory that the host shares with kernels. */
 #include "backend/cuda/context.cuh"
+#include "backend/cuda/entry.h"
 #include "backend/staging.h"
 
 #include <cstdlib>
@@ -32,6 +33,14 @@ bool can_pin_own_pages(Backend *backend) {
 void cuda_upload(Backend *backend, void *to, const void *from, size_t bytes) {
   if (is_worth_staging(backend, bytes)) return staged_upload(backend, send_up, to, from, bytes);
   send_up(backend, to, from, bytes);
+}
+
+bool cuda_deliver(Backend *backend, const Delivery *delivery) {
+  size_t bytes = 0;
+  for (const Parcel &parcel : delivery->parcels) bytes += parcel.bytes;
+  if (!is_worth_staging(backend, bytes)) return false;
+  staged_delivery(backend, send_up, cuda_open, delivery);
+  return true;
 }
 
 void cuda_download(Backend *backend, void *to, const void *from, size_t bytes) {

@@ -1,0 +1,150 @@
+/* Uploads through the stages. The threads never meet at a barrier. They fill the chunks piece by
+ * piece, as far ahead as there are free stages. One sends them, and helps only with the chunk that
+ * it waits for. */
+#include "backend/stages.h"
+
+#include <omp.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <string.h>
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
+struct Upload {
+  const Backend *owner; /* of the stages */
+  Backend *sender;
+  const Parcel *parcels;
+  size_t first_chunks[MOST_PARCELS + 1];
+  _Alignas(64) atomic_size_t claimed;      /* bytes, as if all chunks were full */
+  _Alignas(64) atomic_size_t arrived;      /* chunks, on the device */
+  atomic_bool has_failed;                  /* set before a chunk that was lost counts as arrived */
+  _Alignas(64) atomic_size_t held[STAGES]; /* bytes of the chunk that each stage is being given */
+};
+
+/* Past the caches, where the device would have to fetch it: that doubles the rate. A piece's pages
+ * are read side by side, since the processor reads ahead only within each. */
+static void write_to_stage(char *to, const char *from, size_t bytes) {
+#ifdef __SSE2__
+  enum { PAGE = 4096, LINE = 64 };
+  if (bytes == PIECE) {
+    for (size_t first = 0; first < PAGE; first += LINE)
+      for (size_t line = first; line < PIECE; line += PAGE)
+        for (size_t at = line; at < line + LINE; at += sizeof(__m128i))
+          _mm_stream_si128((__m128i *)(to + at), _mm_loadu_si128((const __m128i *)(from + at)));
+    _mm_sfence();
+    return;
+  }
+#endif
+  memcpy(to, from, bytes);
+}
+
+static void number_chunks(Upload *upload) {
+  for (int i = 0; i < MOST_PARCELS; i++)
+    upload->first_chunks[i + 1] =
+        upload->first_chunks[i] + chunks_for(upload->owner, upload->parcels[i].bytes);
+}
+
+static const Parcel *find_chunk(const Upload *upload, size_t number, Chunk *chunk) {
+  int i = 0;
+  while (number >= upload->first_chunks[i + 1]) i++;
+  *chunk = chunk_of(upload->owner, upload->first_chunks[i], number, upload->parcels[i].bytes);
+  return &upload->parcels[i];
+}
+
+/* Returns false if none was left before the chunk `end`. */
+static bool fill_piece(Upload *upload, size_t end) {
+  const size_t stage_bytes = upload->owner->stage_bytes;
+  size_t claim = upload->claimed;
+  do {
+    if (claim >= end * stage_bytes) return false;
+  } while (!atomic_compare_exchange_weak(&upload->claimed, &claim, claim + PIECE));
+  const size_t number = claim / stage_bytes;
+  const size_t at = claim % stage_bytes;
+  Chunk chunk;
+  const char *from = find_chunk(upload, number, &chunk)->from;
+  if (at >= chunk.bytes) return true;
+  while (number >= upload->arrived + STAGES) sched_yield();
+  write_to_stage(chunk.stage + at, from + chunk.begin + at, piece_bytes(chunk, at));
+  upload->held[number % STAGES] += piece_bytes(chunk, at);
+  return true;
+}
+
+static void fill_chunks(Upload *upload) {
+  while (fill_piece(upload, upload->first_chunks[MOST_PARCELS])) continue;
+}
+
+static void announce(Upload *upload, size_t arrived) {
+  if (backend_failed(upload->sender)) upload->has_failed = true;
+  upload->arrived = arrived;
+}
+
+static void send_chunks(Upload *upload, Send *send) {
+  const size_t chunks = upload->first_chunks[MOST_PARCELS];
+  backend_fence(upload->sender);
+  for (size_t number = 0; number < chunks; number++) {
+    Chunk chunk;
+    char *to = find_chunk(upload, number, &chunk)->to;
+    while (upload->held[number % STAGES] < chunk.bytes)
+      if (!fill_piece(upload, number + 1)) sched_yield();
+    upload->held[number % STAGES] = 0;
+    send_next(upload->sender, send, to + chunk.begin, chunk.stage, chunk.bytes);
+    announce(upload, number);
+  }
+  backend_finish(upload->sender);
+  announce(upload, chunks);
+}
+
+void staged_upload(Backend *backend, Send *send, void *to, const void *from, size_t bytes) {
+  pin_stages(backend);
+  if (backend_failed(backend)) return;
+  const Parcel parcels[MOST_PARCELS] = {{to, from, bytes}};
+  Upload upload = {.owner = backend, .sender = backend, .parcels = parcels};
+  number_chunks(&upload);
+#pragma omp parallel num_threads(copying_threads(backend))
+  if (omp_get_thread_num() == 0)
+    send_chunks(&upload, send);
+  else
+    fill_chunks(&upload);
+}
+
+static void share_failure(Backend *backend, const Backend *sender) {
+  if (!backend_failed(backend)) backend->failure = sender->failure;
+}
+
+void backend_await_parcel(Backend *backend, const void *to) {
+  const Upload *upload = backend->upload;
+  if (!upload) return;
+  for (int i = 0; i < MOST_PARCELS; i++)
+    while (upload->parcels[i].to == to && upload->arrived < upload->first_chunks[i + 1])
+      sched_yield();
+  if (upload->has_failed) share_failure(backend, upload->sender);
+}
+
+void staged_delivery(Backend *backend, Send *send, void (*open)(Backend *),
+                     const Delivery *delivery) {
+  pin_stages(backend);
+  backend_finish(backend); /* queued work may use memory that has since gone to a parcel */
+  if (backend_failed(backend)) {
+    delivery->errand(delivery->context);
+    return;
+  }
+  Backend courier = {.device = backend->device, .required_bytes = backend->required_bytes};
+  Upload upload = {.owner = backend, .sender = &courier, .parcels = delivery->parcels};
+  number_chunks(&upload);
+  backend->upload = &upload;
+#pragma omp parallel num_threads(copying_threads(backend))
+  {
+    const int thread = omp_get_thread_num();
+    if (thread == (omp_get_num_threads() > 1)) {
+      open(&courier);
+      send_chunks(&upload, send);
+    } else if (thread) {
+      fill_chunks(&upload);
+    }
+    if (thread == 0) delivery->errand(delivery->context);
+  }
+  backend->upload = NULL;
+  backend_close(&courier);
+  share_failure(backend, &courier);
+}
