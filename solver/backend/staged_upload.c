@@ -123,26 +123,24 @@ void backend_await_parcel(Backend *backend, const void *to) {
 
 void staged_delivery(Backend *backend, Send *send, void (*open)(Backend *),
                      const Delivery *delivery) {
+  Backend courier = {.device = backend->device, .required_bytes = backend->required_bytes};
+  open(&courier); /* here, since it takes thrice as long on a thread that is new to the driver */
   pin_stages(backend);
   backend_finish(backend); /* queued work may use memory that has since gone to a parcel */
-  if (backend_failed(backend)) {
-    delivery->errand(delivery->context);
-    return;
-  }
-  Backend courier = {.device = backend->device, .required_bytes = backend->required_bytes};
   Upload upload = {.owner = backend, .sender = &courier, .parcels = delivery->parcels};
-  number_chunks(&upload);
+  if (!backend_failed(backend)) number_chunks(&upload);
   backend->upload = &upload;
 #pragma omp parallel num_threads(copying_threads(backend))
   {
     const int thread = omp_get_thread_num();
     if (thread == (omp_get_num_threads() > 1)) {
-      open(&courier);
+      backend_activate(&courier);
       send_chunks(&upload, send);
-    } else if (thread) {
-      fill_chunks(&upload);
     }
-    if (thread == 0) delivery->errand(delivery->context);
+    if (thread == 0)
+      delivery->errand(delivery->context);
+    else
+      fill_chunks(&upload);
   }
   backend->upload = NULL;
   backend_close(&courier);
