@@ -199,7 +199,7 @@ measure_kernels() {
   metrics+=,sm__inst_executed_pipe_fp64.avg.pct_of_peak_sustained_elapsed
   metrics+=,sm__issue_active.avg.pct_of_peak_sustained_elapsed
   ncu --clock-control none --csv --metrics "$metrics" --launch-count 5 \
-    --kernel-name 'regex:^(evaluate|damp_points|sum_run_blocks|point_pass|view_pass)_' \
+    --kernel-name 'regex:^(evaluate|damp_points|sum_run_blocks|(scattered_)?point_pass|view_pass)_' \
     sheaf solve large.txt --num-iterations 1 --quiet | grep '^"' >"$out/single/counters.csv"
 }
 

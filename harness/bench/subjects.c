@@ -85,8 +85,7 @@ static Measurement block_sums(Bench *bench) {
 }
 
 static Measurement by_point(Bench *bench) {
-  const RecomputePass pass = recompute_pass(bench->system->jacobian);
-  point_pass(bench->scene->backend, bench->scene->layout.slices, &pass);
+  recompute_pass_by_point(bench->system->jacobian);
   return (Measurement){.bytes = point_pass_bytes(bench->scene)};
 }
 

@@ -18,33 +18,53 @@ DEVICE Indices first_views(const Layout *layout, Slice slice) {
   return stream_index(layout->slot_views + (int64_t)slice.first_row * LANES, 0);
 }
 
-/* y = C^-1 E'F x for the points of one slice. */
+/* y = C^-1 E'F x for the points of one slice, row by row. */
+typedef struct SliceWalk {
+  Track track;
+  Reals position[4], factor[FACTOR_RECORD], sum[3];
+} SliceWalk;
+
+DEVICE SliceWalk begin_slice(const Layout *layout, const Linearization *at, Slice slice) {
+  SliceWalk walk;
+  const Track track = walk.track = track_of(slice);
+  UNROLLED (i, 3) walk.sum[i] = splat(0);
+  prefetch(layout->slot_views + track.first_slot, (track.end_slot - track.first_slot) * 4);
+  gather((const Real *)at->points, POINT_RECORD, track.point, 4, walk.position);
+  gather((const Real *)at->factors, FACTOR_RECORD, track.point, FACTOR_RECORD, walk.factor);
+  return walk;
+}
+
+/* `view` has the records of the row's `views`. */
+DEVICE void add_slots(const Linearization *at, SliceWalk *walk, uint32_t slot, Indices views,
+                      const Reals *view) {
+  Reals u[2];
+  const Projection seen = project_records(at, view, view_in(views), walk->position,
+                                          walk->track.point, slot_weights(at, slot, views));
+  apply_jacobians(&seen, view, view + AT_STEP, NULL, u);
+  add_to_point(&seen, view, u, walk->sum);
+}
+
+DEVICE void end_slice(const Linearization *at, SliceWalk *walk) {
+  const Track *track = &walk->track;
+  Reals y[4];
+  UNROLLED (i, 3) walk->sum[i] = group_sum(walk->sum[i], track->log_lanes);
+  solve_point(walk->factor, walk->sum, y);
+  y[3] = splat(0);
+  scatter((Real *)at->points + AT_POINT_STEP, POINT_RECORD, track->point, track->leads, 4, y);
+}
+
 DEVICE void walk_slice(const RecomputePass *args, const Linearization *at, Slice slice,
                        Indices next) {
-  const Track track = track_of(slice);
-  const uint32_t end_slot = (uint32_t)track.end_slot;
-  Reals position[4];
-  Reals sum[3] = {splat(0), splat(0), splat(0)};
-  Reals factor[FACTOR_RECORD];
-  prefetch(args->layout.slot_views + track.first_slot, (track.end_slot - track.first_slot) * 4);
-  gather((const Real *)at->points, POINT_RECORD, track.point, 4, position);
-  gather((const Real *)at->factors, FACTOR_RECORD, track.point, FACTOR_RECORD, factor);
-  for (uint32_t slot = (uint32_t)track.first_slot; slot < end_slot; slot += LANES) {
+  SliceWalk walk = begin_slice(&args->layout, at, slice);
+  const uint32_t end_slot = (uint32_t)walk.track.end_slot;
+  for (uint32_t slot = (uint32_t)walk.track.first_slot; slot < end_slot; slot += LANES) {
     const Indices views = next;
     if (slot + LANES < end_slot) next = stream_index(args->layout.slot_views, slot + LANES);
     Reals view[RECORD_SIZE];
-    Reals u[2];
     gather_view(at, view_in(views), view);
-    const Projection seen = project_records(at, view, view_in(views), position, track.point,
-                                            slot_weights(at, slot, views));
-    apply_jacobians(&seen, view, view + AT_STEP, NULL, u);
-    add_to_point(&seen, view, u, sum);
+    add_slots(at, &walk, slot, views, view);
   }
-  Reals y[4];
-  UNROLLED (i, 3) sum[i] = group_sum(sum[i], track.log_lanes);
-  solve_point(factor, sum, y);
-  y[3] = splat(0);
-  scatter((Real *)at->points + AT_POINT_STEP, POINT_RECORD, track.point, track.leads, 4, y);
+  end_slice(at, &walk);
 }
 
 /* A row of a run's entries. */

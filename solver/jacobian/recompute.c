@@ -1,17 +1,29 @@
 #include "jacobian/recompute.h"
 
-#include "scene/traffic.h"
-
 #include "jacobian/normal_product.h"
+#include "layout/locality.h"
+#include "scene/traffic.h"
 
 RecomputePass recompute_pass(const Recompute *self) {
   return (RecomputePass){self->scene->layout, self->scene->at, self->sums.partials, true};
 }
 
+/* Views that share a wide lens gather less than their records. */
+static bool is_scattered(const Scene *scene) {
+  enum { CACHE_BYTES = 1 << 18 };
+  Backend *backend = scene->backend;
+  const bool is_general = backend->variant & VARIANT_GENERAL;
+  const int64_t cached_views =
+      CACHE_BYTES /
+      (int64_t)((is_general ? GENERAL_RECORD : NARROW_RECORD) * backend_real_bytes(backend));
+  return backend_is_device(backend) && !(is_general && scene->at.first_sharers) &&
+         scene->layout.views > cached_views && nearby_views(backend, &scene->layout) > cached_views;
+}
+
 static void *create(Scene *scene, const Settings *settings, Phases *phases) {
   (void)settings;
   Recompute *self = backend_host(scene->backend, 1, sizeof *self);
-  if (self) *self = (Recompute){scene, phases, view_sums_create(scene)};
+  if (self) *self = (Recompute){scene, phases, view_sums_create(scene), is_scattered(scene)};
   return self;
 }
 
@@ -43,14 +55,21 @@ static void sum_blocks(void *state, bool eliminated, BlockSums sums) {
   sum_blocks_once(self, eliminated, sums);
 }
 
+void recompute_pass_by_point(const Recompute *self) {
+  const RecomputePass pass = recompute_pass(self);
+  if (self->is_scattered)
+    scattered_point_pass(self->scene->backend, pass.layout.slices, &pass);
+  else
+    point_pass(self->scene->backend, pass.layout.slices, &pass);
+}
+
 static void eliminate(void *state, const double *x) {
   const Recompute *self = state;
   Scene *scene = self->scene;
   const Phase outer = self->phases->current;
-  const RecomputePass pass = recompute_pass(self);
   scene_set_view_steps(scene, x);
   phase_detail(self->phases, PHASE_POINT_PASS, point_pass_bytes(scene));
-  point_pass(scene->backend, scene->layout.slices, &pass);
+  recompute_pass_by_point(self);
   phase_detail(self->phases, outer, 0);
 }
 

@@ -9,6 +9,7 @@ typedef struct Recompute {
   Scene *scene;
   Phases *phases;
   ViewSums sums;
+  bool is_scattered; /* nearby points see more views than a multiprocessor can cache */
 } Recompute;
 
 typedef struct RecomputePass {
@@ -19,9 +20,11 @@ typedef struct RecomputePass {
 } RecomputePass;
 
 C_LINKAGE RecomputePass recompute_pass(const Recompute *self);
+C_LINKAGE void recompute_pass_by_point(const Recompute *self);
 /* Leaves the partial sums of the blocks in `sums`. */
 C_LINKAGE void recompute_sum_runs(const Recompute *self, bool eliminated);
 
-DECLARE_PASS(point_pass, RecomputePass);     /* by slice */
-DECLARE_PASS(view_pass, RecomputePass);      /* by run */
-DECLARE_PASS(sum_run_blocks, RecomputePass); /* by run */
+DECLARE_PASS(point_pass, RecomputePass);                  /* by slice */
+DECLARE_DEVICE_PASS(scattered_point_pass, RecomputePass); /* the same */
+DECLARE_PASS(view_pass, RecomputePass);                   /* by run */
+DECLARE_PASS(sum_run_blocks, RecomputePass);              /* by run */

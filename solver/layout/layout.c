@@ -24,11 +24,11 @@ static int32_t run_length(const Backend *backend, int64_t observations) {
 
 static Bins plan_bins(const Backend *backend, const Layout *layout) {
   const bool on_device = backend_is_device(backend);
-  const double least_mean_bin = on_device ? 128 : 64; /* a shorter one leaves lanes idle */
+  const double least_mean_bin = on_device ? 256 : 64; /* a shorter one leaves lanes idle */
   const double points_per_entry = (double)layout->points / ((double)layout->observations + 1);
   const int64_t window =
       clamped((int64_t)(least_mean_bin * (double)layout->views * points_per_entry),
-              on_device ? 1 << 19 : 1 << 15, INT32_MAX);
+              on_device ? 1 << 20 : 1 << 15, INT32_MAX);
   return (Bins){.window_points = window,
                 .windows = layout->points / window + 1,
                 .run_length = run_length(backend, layout->observations)};

@@ -1,4 +1,5 @@
 /* Numbering the views and the blocks, and allocating a scene. */
+#include "layout/locality.h"
 #include "model/intrinsics.h"
 #include "scene/scene.h"
 
@@ -206,6 +207,7 @@ void scene_lay_out(Scene *scene, const Settings *settings) {
 
 void scene_complete(Scene *scene, const Settings *settings) {
   Backend *backend = scene->backend;
+  sort_runs(backend, &scene->layout);
   layout_place_pixels(&scene->layout, backend, &scene->observed);
   scene->observed = (Observed){0};
   allocate_linearization(scene, settings);

@@ -1,0 +1,70 @@
+/* The pass by point where the views' records miss the multiprocessor's cache. A lane that gathers
+ * its own record then asks L2 for it packet by packet. Here neighbouring lanes ask for one record
+ * together, a row ahead, and it reaches its lane through shared memory. */
+#include "jacobian/products.h"
+
+enum { RECORD_PACKETS = RECORD_SIZE / Packet<Real>::SIZE };
+/* An odd number of packets keeps the lanes' reads in different banks. */
+typedef Packet<Real> RowOfRecords[LANES][RECORD_PACKETS | 1];
+
+DEVICE void request_packet(Packet<Real> *to, const Packet<Real> *from) {
+#if __CUDA_ARCH__ >= 800
+  /* Through the cache, which __pipeline_memcpy_async would pass by. */
+  asm volatile(
+      "cp.async.ca.shared.global [%0], [%1], 16;" ::"r"((unsigned)__cvta_generic_to_shared(to)),
+      "l"(from)
+      : "memory");
+#else
+  *to = *from;
+#endif
+}
+
+DEVICE void request_records(RowOfRecords row, const Linearization *at, Indices views) {
+  const unsigned lane = lane_numbers();
+  const unsigned shift = (view_in(views) - lane) * RECORD_PACKETS;
+  UNROLLED (round, RECORD_PACKETS) {
+    const unsigned packet = round * LANES + lane, owner = packet / RECORD_PACKETS;
+    const unsigned from = __shfl_sync(ALL_LANES, shift, owner) + packet;
+    request_packet(&row[owner][packet - owner * RECORD_PACKETS],
+                   (const Packet<Real> *)at->views + from);
+  }
+}
+
+DEVICE void receive_record(const RowOfRecords row, Reals view[RECORD_SIZE]) {
+#if __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
+  __syncwarp();
+  read_record(row[lane_numbers()]->values, RECORD_SIZE, view);
+  __syncwarp();
+}
+
+DEVICE void walk_scattered_slice(const Layout *layout, const Linearization *at, Slice slice,
+                                 RowOfRecords row) {
+  Indices next = first_views(layout, slice);
+  Indices after =
+      slice.rows > 1 ? stream_index(layout->slot_views, (slice.first_row + 1) * LANES) : 0;
+  request_records(row, at, next);
+  SliceWalk walk = begin_slice(layout, at, slice);
+  const uint32_t end_slot = (uint32_t)walk.track.end_slot;
+  for (uint32_t slot = (uint32_t)walk.track.first_slot; slot < end_slot; slot += LANES) {
+    const Indices views = next;
+    Reals view[RECORD_SIZE];
+    receive_record(row, view);
+    next = after;
+    if (end_slot - slot > 2 * LANES) after = stream_index(layout->slot_views, slot + 2 * LANES);
+    if (end_slot - slot > LANES) request_records(row, at, next);
+    add_slots(at, &walk, slot, views, view);
+  }
+  end_slice(at, &walk);
+}
+
+KERNEL(scattered_point_pass, TEAMS) {
+  __shared__ RowOfRecords rows[BLOCK_THREADS / LANES];
+  const Slice slice = args->layout.slice[index];
+  UNROLLED (number, USUAL_CASES + 1) {
+    const Linearization known = in_case(args->at, number);
+    if (case_of(&args->at) == number)
+      walk_scattered_slice(&args->layout, &known, slice, rows[threadIdx.x / LANES]);
+  }
+}
