@@ -5,7 +5,7 @@
 int64_t nearby_views(Backend *backend, const Layout *layout) {
   const CountVisits work = {*layout, backend_allocate(backend, 1, sizeof(double))};
   double visits = 0;
-  count_visits(backend, layout->observations, &work);
+  count_visits(backend, layout->runs * layout->lanes, &work);
   backend_download(backend, &visits, work.visits, sizeof visits);
   backend_release(backend, work.visits);
   return (int64_t)visits / ((layout->points >> STRETCH_BITS) + 1);

@@ -16,7 +16,7 @@ typedef struct CountVisits {
   Layout layout;
   double *visits; /* of one view to one stretch */
 } CountVisits;
-DECLARE_KERNEL(count_visits, CountVisits); /* by entry */
+DECLARE_KERNEL(count_visits, CountVisits); /* by run and lane */
 
 typedef struct SortRuns {
   Layout layout;

@@ -1,12 +1,14 @@
 #include "backend/kernel.h"
 #include "layout/locality.h"
 
-/* Entries go view by view through a window's points. Where one view's last entry and the next one's
- * first lie in the same stretch, a visit is missed; so the fall between them counts too. */
+/* A run goes through its points slice by slice, so it seldom returns to a stretch. */
 SUMMING_KERNEL(count_visits, ITEMS) {
-  const int32_t *points = args->layout.entry_points + index;
-  if (!index || points[0] >> STRETCH_BITS != points[-1] >> STRETCH_BITS || points[0] < points[-1])
-    totals->sum[0]++;
+  const Run run = args->layout.run[index / args->layout.lanes];
+  const int32_t *points = args->layout.entry_points;
+  for (int64_t entry = run.begin + index % args->layout.lanes; entry < run.end;
+       entry += args->layout.lanes)
+    totals->sum[0] +=
+        entry == run.begin || points[entry] >> STRETCH_BITS != points[entry - 1] >> STRETCH_BITS;
 }
 
 FINISH(count_visits) { *args->visits = totals->sum[0]; }

@@ -7,8 +7,8 @@ case $1 in
 memcheck) options+=(--suppressions "$(dirname "$0")/expected-failures.xml") ;;
 racecheck)
   # It looks at shared memory alone. So leave out the libraries' kernels, and those of the KERNEL
-  # macro, which have none: their mangled names end with its (int64_t, const int *).
-  options+=(--kernel-name kns=_cuda_ --kernel-name-exclude 'regex=lPKi$')
+  # macro, of which one has any: their mangled names end with its (int64_t, const int *).
+  options+=(--kernel-name kns=_cuda_ --kernel-name-exclude 'regex=^(?!.*scattered).*lPKi$')
   ;;
 esac
 exec compute-sanitizer "${options[@]}" "${@:2}"

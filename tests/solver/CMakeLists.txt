@@ -1,4 +1,5 @@
-foreach(name operators matrix handles scenes sharing fused staging properties choices references)
+foreach(name operators matrix handles scenes sharing fused staging locality properties choices
+        references)
   sheaf_test(solver_${name} ${name}.c BACKENDS)
 endforeach()
 sheaf_test(solver_models models.c)

@@ -1,0 +1,121 @@
+/* What a GPU does for its caches must not change a step. */
+#include "layout/locality.h"
+#include "jacobian/recompute.h"
+#include "minimizer/solver.h"
+#include "support/scenes.h"
+#include "support/testing.h"
+
+#include <stdlib.h>
+
+/* `jacobi` under `trace` takes the separate passes. */
+static const char ONE_STEP[] = "preconditioner=jacobi trace=true num_iterations=1 eta=0 "
+                               "max_linear_solver_iterations=4 point_iterations=0";
+
+static Recompute *jacobian_of(const sheaf_solver *solver) { return solver->engine.system.jacobian; }
+
+static double cost_on_the_cpu(const sheaf_problem *start, const char *options) {
+  sheaf_problem *problem = copy_problem(start);
+  sheaf_solver *solver =
+      make_solver(problem, "%s %s backend=cpu precision=fp64", ONE_STEP, options);
+  const sheaf_summary summary = *solve_checked(solver);
+  assert_true(summary.final_cost < 0.5 * summary.initial_cost);
+  sheaf_solver_free(solver);
+  sheaf_problem_free(problem);
+  return summary.final_cost;
+}
+
+/* With `is_chain`, each point is seen by consecutive poses that follow from its number. */
+static void check_nearby_views(bool is_chain) {
+  enum { POSES = 20000, STRETCHES = 3, POINTS = (STRETCHES << STRETCH_BITS) - 1 };
+  sheaf_problem *problem =
+      make_scene((SceneRecipe){.poses = POSES, .points = POINTS, .longest = 3});
+  for (int32_t i = 0; is_chain && i < 3 * POINTS; i++) {
+    problem->observation_points[i] = i / 3;
+    problem->observation_poses[i] = i / 12 + (i + i / 3) % 3;
+  }
+  sheaf_solver *solver = make_solver(problem, "preconditioner=jacobi");
+  Backend *backend = &solver->engine.backend;
+  const Layout *layout = &solver->engine.scene.layout;
+  uint32_t *order = backend_host(backend, POINTS, sizeof *order);
+  int *stretches = backend_host(backend, POINTS, sizeof *stretches);
+  bool(*visited)[STRETCHES] = backend_host(backend, POSES, sizeof *visited);
+  backend_download(backend, order, layout->point_order, POINTS * sizeof *order);
+  for (int point = 0; point < POINTS; point++) stretches[order[point]] = point >> STRETCH_BITS;
+  int visits = 0;
+  for (int64_t i = 0; i < layout->observations; i++) {
+    bool *seen = &visited[problem->observation_poses[i]][stretches[problem->observation_points[i]]];
+    visits += !*seen;
+    *seen = true;
+  }
+  assert_near((double)nearby_views(backend, layout) * STRETCHES / visits, 1, 0.01);
+  sheaf_solver_free(solver);
+  sheaf_problem_free(problem);
+}
+
+static void nearby_views_are_counted(void **state) {
+  (void)state;
+  check_nearby_views(false);
+  check_nearby_views(true);
+}
+
+static void need_device(void) {
+  sheaf_problem *problem = make_scene((SceneRecipe){.poses = 3, .points = 5});
+  sheaf_solver *solver = make_solver(problem, "num_iterations=0");
+  const bool is_device = backend_is_device(&solver->engine.backend);
+  sheaf_solver_free(solver);
+  sheaf_problem_free(problem);
+  if (!is_device) skip();
+}
+
+/* Slices of one, two and many rows, with each size of record. */
+static void the_scattered_pass_takes_the_same_step(void **state) {
+  (void)state;
+  need_device();
+  static const int MODELS[] = {SHEAF_CAMERA_RADIAL, SHEAF_CAMERA_OPENCV, MIXED_MODELS};
+  for (int i = 0; i < 6; i++) {
+    const bool is_fp64 = i % 2;
+    const char *loss = i % 3 ? "loss=trivial" : "loss=huber";
+    sheaf_problem *problem = make_scene((SceneRecipe){.poses = 150,
+                                                      .points = 300,
+                                                      .model = MODELS[i / 2],
+                                                      .shortest = 2,
+                                                      .noise = 1,
+                                                      .disturbance = 5});
+    const double expected = cost_on_the_cpu(problem, loss);
+    sheaf_solver *solver =
+        make_solver(problem, "%s %s precision=%s", ONE_STEP, loss, is_fp64 ? "fp64" : "fp32");
+    assert_false(jacobian_of(solver)->is_scattered);
+    jacobian_of(solver)->is_scattered = true;
+    assert_near(solve_checked(solver)->final_cost / expected, 1, is_fp64 ? 1e-8 : 1e-3);
+    sheaf_solver_free(solver);
+    sheaf_problem_free(problem);
+  }
+}
+
+static void a_large_scene_without_locality_takes_the_same_step(void **state) {
+  (void)state;
+  need_device();
+  sheaf_problem *problem = make_scene(
+      (SceneRecipe){.poses = 7000, .points = 1100000, .longest = 3, .noise = 1, .disturbance = 5});
+  const double expected = cost_on_the_cpu(problem, "");
+  sheaf_solver *solver = make_solver(problem, "%s precision=fp64", ONE_STEP);
+  assert_true(jacobian_of(solver)->is_scattered);
+  const Layout *layout = &solver->engine.scene.layout;
+  Run *runs = backend_host(&solver->engine.backend, layout->runs, sizeof *runs);
+  backend_download(&solver->engine.backend, runs, layout->run, layout->runs * sizeof *runs);
+  int64_t moved = 0;
+  for (int64_t i = 1; i < layout->runs; i++) moved += runs[i].begin != runs[i - 1].end;
+  assert_true(moved > 0);
+  assert_near(solve_checked(solver)->final_cost / expected, 1, 1e-8);
+  sheaf_solver_free(solver);
+  sheaf_problem_free(problem);
+}
+
+int main(int argc, char **argv) {
+  if (!use_backend(argc, argv)) return EXIT_SKIPPED;
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(nearby_views_are_counted),
+      cmocka_unit_test(the_scattered_pass_takes_the_same_step),
+      cmocka_unit_test(a_large_scene_without_locality_takes_the_same_step)};
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
