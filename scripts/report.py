@@ -208,7 +208,8 @@ def published(reports: Reports) -> str:
 
 def kernels(_: Reports) -> str:
     timed = {entry["name"].split("/")[0]: entry for entry in single_log("kernels")["benchmarks"]}
-    counters = {(row["Kernel Name"].split("_cuda")[0], row["Metric Name"].split(".")[0]):
+    counters = {(row["Kernel Name"].split("_cuda")[0].removeprefix("scattered_"),
+                 row["Metric Name"].split(".")[0]):
                 float(row["Metric Value"].replace(",", ""))
                 for row in read_rows(RESULTS / "single" / "counters.csv")}
     peak = timed["copy"]["bytes_per_second"]

@@ -5,7 +5,7 @@ KERNEL(point_pass, TEAMS) {
   eliminate_slice(args, slice, first_views(&args->layout, slice));
 }
 
-KERNEL(view_pass, TEAMS) {
+KERNEL(view_pass, TEAMS, REAL_IS_DOUBLE || GENERAL_LENS ? 1 : 8) {
   const Run run = run_from_end(&args->layout, index);
   multiply_run(args, run, first_points(&args->layout, run), false);
 }
