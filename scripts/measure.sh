@@ -211,6 +211,14 @@ for part in "$@"; do
   fi
 done
 
+# Without a GPU, `auto` would measure the CPU instead.
+for part in "$@"; do
+  if [[ $part != @(cpu|cpu_peers|starts) ]]; then
+    sheaf solve generated:orbit,cameras=9,points=99 --backend cuda --quiet
+    break
+  fi
+done
+
 for part in "$@"; do
   echo "==== $part, at $SECONDS s" >&2
   "measure_$part"
