@@ -84,32 +84,38 @@ void backend_reserve(Backend *backend, size_t bytes) {
   if (!memory) return;
   /* The pieces start further in, so that releasing one never finds the whole. */
   backend->reserve = memory + PIECE_ALIGNMENT;
-  backend->reserve_end = memory + bytes;
+  backend->reserve_end = memory + bytes / PIECE_ALIGNMENT * PIECE_ALIGNMENT;
 }
 
-/* The first gap that is large enough, or NULL. Work is queued in order, so a released piece may be
- * given out again at once. */
-static char *gap_in_reserve(const Backend *backend, size_t bytes) {
-  char *start = backend->reserve;
-  for (const Resource *other = backend->resources; start && other;) {
-    if (bytes > (size_t)(backend->reserve_end - start)) return NULL;
-    const bool overlaps =
-        other->end && start < other->end && (char *)other->pointer < start + bytes;
-    if (overlaps) start = other->end;
-    other = overlaps ? backend->resources : other->next;
+/* The first gap that is large enough, or the last; else NULL. Work is queued in order, so a
+ * released piece may be given out again at once. */
+static char *gap_in_reserve(const Backend *backend, size_t bytes, bool is_last) {
+  char *low = backend->reserve;
+  char *high = backend->reserve_end;
+  const Resource *other = backend->resources;
+  while (low && low < high && bytes <= (size_t)(high - low)) {
+    char *start = is_last ? high - bytes : low;
+    while (other && !(other->end && start < other->end && (char *)other->pointer < start + bytes))
+      other = other->next;
+    if (!other) return start;
+    if (is_last)
+      high = other->pointer;
+    else
+      low = other->end;
+    other = backend->resources;
   }
-  return start;
+  return NULL;
 }
 
 static void keep_in_reserve(Backend *backend, void *piece) { (void)backend, (void)piece; }
 
-void *backend_allocate(Backend *backend, int64_t count, size_t size) {
+static void *allocate(Backend *backend, int64_t count, size_t size, bool is_last) {
   if (backend_failed(backend)) return NULL;
   const double wanted = (double)count * (double)size;
   /* The slack lets a vector load at the end of an array stay within it. */
   const size_t bytes = ((size_t)count * size + 127) / 64 * 64;
   const size_t piece_bytes = (bytes + PIECE_ALIGNMENT - 1) / PIECE_ALIGNMENT * PIECE_ALIGNMENT;
-  char *piece = wanted < 0x1p62 ? gap_in_reserve(backend, piece_bytes) : NULL;
+  char *piece = wanted < 0x1p62 ? gap_in_reserve(backend, piece_bytes, is_last) : NULL;
   if (piece) {
     if (!own(backend, keep_in_reserve, piece, 0)) return NULL;
     backend->resources->end = piece + piece_bytes;
@@ -119,6 +125,10 @@ void *backend_allocate(Backend *backend, int64_t count, size_t size) {
   if (memory) return own(backend, backend->operations->release, memory, bytes);
   fail_memory(backend, backend_is_device(backend), wanted);
   return NULL;
+}
+
+void *backend_allocate(Backend *backend, int64_t count, size_t size) {
+  return allocate(backend, count, size, false);
 }
 
 void *backend_zeros(Backend *backend, int64_t count, size_t size) {
@@ -133,9 +143,10 @@ void *backend_duplicate(Backend *backend, const void *host, int64_t count, size_
   return memory;
 }
 
+/* At the reserve's end, it leaves no hole among the arrays that are made from it. */
 Parcel backend_borrow(Backend *backend, const void *host, int64_t count, size_t size) {
   if (!backend_is_device(backend)) return (Parcel){.to = (void *)host};
-  return (Parcel){backend_allocate(backend, count, size), host, count * size};
+  return (Parcel){allocate(backend, count, size, true), host, count * size};
 }
 
 static void free_host(Backend *backend, void *memory) {

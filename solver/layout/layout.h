@@ -49,15 +49,13 @@ PORTABLE int64_t slot_of(Slice slice, int lanes, int track, int64_t rank) {
 }
 
 /* The observations in the problem's order, on the back end. They may be parcels that are still on
- * their way. Each is released once it is used. */
+ * their way. */
 typedef struct Observed {
   uint32_t *points;
   const int32_t *poses;
   const double *pixels;
-  uint32_t *by_slot; /* the observation in each, from one call below to the other */
 } Observed;
 
-/* All but the pixels. `pose_views` is on the back end. */
+/* Releases what was observed. `pose_views` is on the back end. */
 C_LINKAGE void layout_create(Layout *layout, Backend *backend, const sheaf_arrays *arrays,
-                             Observed *observed, const int32_t *pose_views);
-C_LINKAGE void layout_place_pixels(Layout *layout, Backend *backend, const Observed *observed);
+                             Observed observed, const int32_t *pose_views);

@@ -56,20 +56,14 @@ KERNEL(fill_slots, ITEMS) {
     const int64_t slot = (slice.first_row + row) * layout->lanes + lane;
     const int64_t rank = (row << slice.log_lanes) + (lane & ((1 << slice.log_lanes) - 1));
     const bool is_real = rank < length;
-    const uint32_t observation = observations[is_real ? rank : 0];
-    const int32_t view = args->pose_views[args->observed.poses[observation]];
+    const int64_t observation = observations[is_real ? rank : 0];
+    const int32_t view = args->pose_views[args->observation_poses[observation]];
     layout->slot_views[slot] = is_real ? view : ~view;
-    args->observed.by_slot[slot] = observation;
+    UNROLLED (axis, 2) layout->pixels[axis][slot] = args->pixels[2 * observation + axis];
     args->bins.slot_points[slot] = point;
     args->bins.slot_bins[slot] =
         (uint32_t)(is_real ? first_bin + view : args->bins.windows * layout->views);
   }
-}
-
-KERNEL(place_pixels, ITEMS) {
-  const double *pixel = args->observed.pixels + 2L * args->observed.by_slot[index];
-  const double both[2] = {pixel[0], pixel[1]};
-  UNROLLED (axis, 2) args->layout.pixels[axis][index] = both[axis];
 }
 
 KERNEL(find_entry_points, ITEMS) {

@@ -33,16 +33,10 @@ typedef struct Bins {
 typedef struct FillSlots {
   Tracks tracks;
   Bins bins;
-  Observed observed;
-  const int32_t *pose_views;
+  const int32_t *observation_poses, *pose_views;
+  const double *pixels;
 } FillSlots;
 DECLARE_KERNEL(fill_slots, FillSlots);
-
-typedef struct PlacePixels {
-  Layout layout;
-  Observed observed;
-} PlacePixels;
-DECLARE_KERNEL(place_pixels, PlacePixels);
 
 typedef struct CutRuns {
   Layout layout;

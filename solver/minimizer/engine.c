@@ -12,9 +12,9 @@ typedef struct SceneOrder {
 
 static void make_scene(void *context) {
   const SceneOrder *order = context;
-  scene_lay_out(order->scene, order->settings);
+  scene_create(order->scene, order->settings);
   resolve_preconditioner(order->settings, order->scene->backend, &order->scene->layout);
-  scene_complete(order->scene, order->settings);
+  scene_complete(order->scene);
 }
 
 void engine_open(Engine *engine, sheaf_problem *problem, Settings *settings, Phases *phases) {

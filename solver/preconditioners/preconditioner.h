@@ -10,7 +10,7 @@ typedef struct Preconditioner {
   void *(*structure)(System *system);
   /* What depends on the parameters alone, so that a rejected step keeps it. May be NULL. */
   void (*values)(void *self, System *system);
-  /* What depends on the damping too. May be NULL. */
+  /* What depends on the damping too, and any of the above that was put off. May be NULL. */
   void (*damping)(void *self, System *system);
   /* z = M^-1 r */
   void (*apply)(void *self, System *system, const double *r, double *z);

@@ -68,10 +68,10 @@ static void create_scene(Scene *scene, const System *system) {
     part.arrays.observation_points = points;
     part.arrays.pixels = pixels;
     backend_require(backend, scene_least_bytes(&part.arrays, backend->variant));
-    const Delivery delivery = scene_expect(scene, backend, &part, system->settings);
+    Delivery delivery = scene_expect(scene, backend, &part, system->settings);
+    delivery.parcels[MOST_PARCELS - 1].bytes = 0; /* its points come from the whole scene */
     backend_deliver(backend, &delivery);
-    scene_lay_out(scene, system->settings);
-    scene_complete(scene, system->settings);
+    scene_create(scene, system->settings);
     scene->problem = system->scene->problem;
     scene->blocks = system->scene->blocks;
   }

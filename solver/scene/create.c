@@ -155,10 +155,11 @@ static void allocate_linearization(Scene *scene, const Settings *settings) {
   const size_t real = backend_real_bytes(backend);
   const int record = backend->variant & VARIANT_GENERAL ? GENERAL_RECORD : NARROW_RECORD;
   Linearization *at = &scene->at;
-  at->residuals = backend_allocate(backend, layout->slots, 2 * real);
+  at->views = backend_zeros(backend, layout->views, record * real);
   at->points = backend_allocate(backend, layout->points, POINT_RECORD * real);
   at->factors = backend_allocate(backend, layout->points, FACTOR_RECORD * real);
-  at->views = backend_zeros(backend, layout->views, record * real);
+  at->residuals = backend_allocate(backend, layout->slots, 2 * real);
+  at->normals = backend_allocate(backend, layout->all_points, sizeof(double[NORMAL_SIZE]));
   if (settings->loss != LOSS_TRIVIAL) {
     at->weights = backend_allocate(backend, layout->slots, real);
     at->entry_weights = backend_zeros(backend, layout->observations + layout->lanes, real);
@@ -185,36 +186,33 @@ Delivery scene_expect(Scene *scene, Backend *backend, sheaf_problem *problem,
   const int64_t count = arrays->observation_count;
   *scene = (Scene){
       .backend = backend, .problem = problem, .loss = {settings->loss, settings->loss_scale}};
-  scene->at.normals = backend_allocate(backend, arrays->point_count, sizeof(double[NORMAL_SIZE]));
-  const Parcel pixels = backend_borrow(backend, arrays->pixels, count, sizeof(double[2]));
-  const Parcel poses = backend_borrow(backend, arrays->observation_poses, count, sizeof(int32_t));
+  scene->candidate.points = backend_allocate(backend, arrays->point_count, sizeof(double[3]));
+  const Parcel positions = {scene->candidate.points, problem->points,
+                            arrays->point_count * sizeof(double[3])};
   const Parcel points = {backend_allocate(backend, count, sizeof(int32_t)),
                          arrays->observation_points, count * sizeof(int32_t)};
-  const Parcel positions = {scene->at.normals, problem->points,
-                            arrays->point_count * sizeof(double[3])};
-  scene->observed = (Observed){.points = points.to, .poses = poses.to, .pixels = pixels.to};
+  const Parcel poses = backend_borrow(backend, arrays->observation_poses, count, sizeof(int32_t));
+  const Parcel pixels = backend_borrow(backend, arrays->pixels, count, sizeof(double[2]));
+  scene->observed = (Observed){points.to, poses.to, pixels.to};
   return (Delivery){.parcels = {points, poses, pixels, positions}};
 }
 
-void scene_lay_out(Scene *scene, const Settings *settings) {
+void scene_create(Scene *scene, const Settings *settings) {
+  Backend *backend = scene->backend;
   const int32_t *pose_views = number_views(scene, settings->constant);
   find_free_entries(scene, settings->constant);
   allocate_views(scene, settings->preset == PRESET_CERES);
   scene_import_views(scene);
-  layout_create(&scene->layout, scene->backend, &scene->problem->arrays, &scene->observed,
-                pose_views);
-}
-
-void scene_complete(Scene *scene, const Settings *settings) {
-  Backend *backend = scene->backend;
-  sort_runs(backend, &scene->layout);
-  layout_place_pixels(&scene->layout, backend, &scene->observed);
+  layout_create(&scene->layout, backend, &scene->problem->arrays, scene->observed, pose_views);
   scene->observed = (Observed){0};
-  allocate_linearization(scene, settings);
   scene->current.points = backend_allocate(backend, scene->layout.all_points, sizeof(double[3]));
-  scene->candidate.points = backend_allocate(backend, scene->layout.all_points, sizeof(double[3]));
+  allocate_linearization(scene, settings);
   scene->report = backend_mailbox(backend, sizeof *scene->report);
   if (scene->report) *scene->report = (Report){0};
-  backend_await_parcel(backend, scene->at.normals);
+}
+
+void scene_complete(Scene *scene) {
+  sort_runs(scene->backend, &scene->layout);
+  backend_await_parcel(scene->backend, scene->candidate.points);
   scene_take_points(scene);
 }

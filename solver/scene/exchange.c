@@ -1,5 +1,5 @@
-/* Parameters from the problem to the back end, and back. The normal equations' memory is the
- * points' staging area, so evaluate again after either. */
+/* Parameters from the problem to the back end, and back. The candidate's points are the staging
+ * area on the way in, and the normal equations on the way out. Evaluate again after either. */
 #include "formats/orientation.h"
 #include "model/intrinsics.h"
 #include "model/rotation.h"
@@ -49,11 +49,6 @@ static void choose_origin(Scene *scene) {
   }
 }
 
-static PointExchange point_exchange(const Scene *scene) {
-  return (PointExchange){scene->layout, scene->at.normals, scene->current.points,
-                         scene->candidate.points};
-}
-
 void scene_import_views(Scene *scene) {
   Backend *backend = scene->backend;
   if (backend_failed(backend)) return;
@@ -73,14 +68,19 @@ void scene_import_views(Scene *scene) {
   }
 }
 
+/* No step writes the unobserved points, so both sets of parameters get them. */
 void scene_take_points(Scene *scene) {
-  const PointExchange exchange = point_exchange(scene);
-  import_points(scene->backend, scene->layout.all_points, &exchange);
+  const Layout *layout = &scene->layout;
+  import_points(scene->backend, layout->all_points,
+                &(PointExchange){*layout, scene->candidate.points, scene->current.points});
+  if (layout->points < layout->all_points)
+    backend_copy(scene->backend, scene->candidate.points, scene->current.points,
+                 layout->all_points * sizeof(double[3]));
 }
 
 void scene_import(Scene *scene) {
   scene_import_views(scene);
-  backend_upload(scene->backend, scene->at.normals, scene->problem->points,
+  backend_upload(scene->backend, scene->candidate.points, scene->problem->points,
                  scene->layout.all_points * sizeof(double[3]));
   scene_take_points(scene);
 }
@@ -116,7 +116,7 @@ void scene_export(Scene *scene) {
   Backend *backend = scene->backend;
   sheaf_problem *problem = scene->problem;
   const int64_t views = scene->layout.views;
-  const PointExchange exchange = point_exchange(scene);
+  const PointExchange exchange = {scene->layout, scene->at.normals, scene->current.points};
   export_points(backend, scene->layout.all_points, &exchange);
   backend_download(backend, scene->exported_views, scene->current.views,
                    views * state_size(scene) * sizeof(double));

@@ -1,14 +1,9 @@
 #include "scene/exchange_kernels.h"
 #include "backend/kernel.h"
 
-/* No step writes the unobserved points, so both sets of parameters get them. */
 KERNEL(import_points, ITEMS) {
   const double *from = args->in_problem_order + 3L * args->layout.point_order[index];
-  UNROLLED (i, 3) {
-    args->points[i * args->layout.all_points + index] = from[i];
-    if (index >= args->layout.points)
-      args->other_points[i * args->layout.all_points + index] = from[i];
-  }
+  UNROLLED (i, 3) args->points[i * args->layout.all_points + index] = from[i];
 }
 
 KERNEL(export_points, ITEMS) {

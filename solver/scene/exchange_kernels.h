@@ -6,7 +6,7 @@
 typedef struct PointExchange {
   Layout layout;
   double *in_problem_order;
-  double *points, *other_points;
+  double *points;
 } PointExchange;
 DECLARE_KERNEL(import_points, PointExchange);
 DECLARE_KERNEL(export_points, PointExchange);

@@ -55,17 +55,16 @@ typedef struct Scene {
 C_LINKAGE bool scene_is_narrow(const sheaf_problem *problem, const Settings *settings);
 /* The least that a solve takes on its back end, before padding. */
 C_LINKAGE double scene_least_bytes(const sheaf_arrays *arrays, int variant);
-/* A scene is made in three steps. The first gives the parcels, and the others may be their
- * errand. The second orders the observations, which needs only the first two parcels. The third
- * ends with the parameters imported. */
+/* A scene is made in three steps. The first gives the parcels, and the others may be their errand.
+ * The second does without the last parcel, the points, which the third imports. */
 C_LINKAGE Delivery scene_expect(Scene *scene, Backend *backend, sheaf_problem *problem,
                                 const Settings *settings);
-C_LINKAGE void scene_lay_out(Scene *scene, const Settings *settings);
-C_LINKAGE void scene_complete(Scene *scene, const Settings *settings);
+C_LINKAGE void scene_create(Scene *scene, const Settings *settings);
+C_LINKAGE void scene_complete(Scene *scene);
 /* From the problem, and back. Parameters that did not move keep their bits. */
 C_LINKAGE void scene_import(Scene *scene);
 C_LINKAGE void scene_export(Scene *scene);
-/* The halves of an import. The second takes the points from the normal equations' memory. */
+/* The halves of an import. The second takes the points from the candidate's memory. */
 C_LINKAGE void scene_import_views(Scene *scene);
 C_LINKAGE void scene_take_points(Scene *scene);
 

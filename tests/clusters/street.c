@@ -20,20 +20,27 @@ static void two_grid_needs_a_fifth_of_the_iterations_on_a_street(void **state) {
   assert_true(5 * coarse.linear_iterations <= plain.linear_iterations);
 }
 
+static double coarse_lambda(const sheaf_solver *solver) {
+  return ((const TwoGrid *)((const Cg *)solver->engine.method_state)->preconditioner_state)->lambda;
+}
+
 /* Whether the coarse factor is of this step's damping afterwards. */
 static bool renews(sheaf_solver *solver, double lambda, int32_t iterations_before, bool moved) {
   Engine *engine = &solver->engine;
   engine->system.iterations_before = iterations_before;
   engine_evaluate(engine);
   assert_true(engine_try_step(engine, lambda, moved).decrease > 0);
-  return ((const TwoGrid *)((const Cg *)engine->method_state)->preconditioner_state)->lambda ==
-         lambda;
+  return coarse_lambda(solver) == lambda;
 }
 
 static void the_coarse_factor_serves_until_it_is_worn(void **state) {
   (void)state;
   sheaf_problem *problem = generated("generated:street,cameras=60,points=900,seed=1");
-  sheaf_solver *solver = make_solver(problem, "preconditioner=two_grid");
+  sheaf_solver *solver = make_solver(
+      problem, "preconditioner=two_grid num_iterations=2 initial_trust_region_radius=1024");
+  const sheaf_summary *summary = solve_checked(solver);
+  assert_int_equal(summary->accepted_steps, 2);
+  assert_true(summary->iterations[1].radius > 1024 && coarse_lambda(solver) == 1.0 / 1024);
   assert_true(renews(solver, 1e-2, 0, true));
   assert_false(renews(solver, 1e-3, 20, true));
   assert_false(renews(solver, 1e-4, 11, true));
