@@ -13,9 +13,7 @@ static bool is_scattered(const Scene *scene) {
   enum { CACHE_BYTES = 1 << 18 };
   Backend *backend = scene->backend;
   const bool is_general = backend->variant & VARIANT_GENERAL;
-  const int64_t cached_views =
-      CACHE_BYTES /
-      (int64_t)((is_general ? GENERAL_RECORD : NARROW_RECORD) * backend_real_bytes(backend));
+  const int64_t cached_views = CACHE_BYTES / (int64_t)view_record_bytes(scene);
   return backend_is_device(backend) && !(is_general && scene->at.first_sharers) &&
          scene->layout.views > cached_views && nearby_views(backend, &scene->layout) > cached_views;
 }

@@ -127,7 +127,7 @@ static void find_free_entries(Scene *scene, int constant) {
 static void allocate_views(Scene *scene, bool additive) {
   Backend *backend = scene->backend;
   const int64_t views = scene->blocks.views;
-  const int state_size = backend->variant & VARIANT_GENERAL ? GENERAL_STATE : NARROW_STATE;
+  const int64_t state_size = view_state_size(scene);
   Parameters *const both[] = {&scene->current, &scene->candidate};
   for (int i = 0; i < 2; i++) {
     both[i]->views = backend_allocate(backend, views, state_size * sizeof(double));
@@ -153,9 +153,8 @@ static void allocate_linearization(Scene *scene, const Settings *settings) {
   Backend *backend = scene->backend;
   const Layout *layout = &scene->layout;
   const size_t real = backend_real_bytes(backend);
-  const int record = backend->variant & VARIANT_GENERAL ? GENERAL_RECORD : NARROW_RECORD;
   Linearization *at = &scene->at;
-  at->views = backend_zeros(backend, layout->views, record * real);
+  at->views = backend_zeros(backend, layout->views, view_record_bytes(scene));
   at->points = backend_allocate(backend, layout->points, POINT_RECORD * real);
   at->factors = backend_allocate(backend, layout->points, FACTOR_RECORD * real);
   at->residuals = backend_allocate(backend, layout->slots, 2 * real);
@@ -211,6 +210,7 @@ void scene_create(Scene *scene, const Settings *settings) {
   if (scene->report) *scene->report = (Report){0};
 }
 
+/* The runs are sorted only now, since the search for a chain starts from the first of them. */
 void scene_complete(Scene *scene) {
   sort_runs(scene->backend, &scene->layout);
   backend_await_parcel(scene->backend, scene->candidate.points);

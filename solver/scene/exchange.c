@@ -12,10 +12,6 @@
 
 static bool is_narrow(const Scene *scene) { return !(scene->backend->variant & VARIANT_GENERAL); }
 
-static int64_t state_size(const Scene *scene) {
-  return is_narrow(scene) ? NARROW_STATE : GENERAL_STATE;
-}
-
 static int at_lens(const Scene *scene) {
   return is_narrow(scene) ? NARROW_AT_LENS : GENERAL_AT_LENS;
 }
@@ -42,7 +38,7 @@ static void choose_origin(Scene *scene) {
   for (int axis = 0; axis < 3 && scene->blocks.views; axis++) {
     double values[SAMPLES];
     for (int i = 0; i < SAMPLES; i++)
-      values[i] = scene->imported_views[i * scene->blocks.views / SAMPLES * state_size(scene) +
+      values[i] = scene->imported_views[i * scene->blocks.views / SAMPLES * view_state_size(scene) +
                                         AT_CENTRE + axis];
     qsort(values, SAMPLES, sizeof *values, by_value);
     scene->at.origin[axis] = values[SAMPLES / 2];
@@ -54,10 +50,10 @@ void scene_import_views(Scene *scene) {
   if (backend_failed(backend)) return;
   const int64_t views = scene->blocks.views;
   for (int64_t view = 0; view < views; view++)
-    import_view(scene, view, scene->imported_views + view * state_size(scene));
+    import_view(scene, view, scene->imported_views + view * view_state_size(scene));
   if (!(backend->variant & VARIANT_FP64)) choose_origin(scene);
   backend_upload(backend, scene->current.views, scene->imported_views,
-                 views * state_size(scene) * sizeof(double));
+                 views * view_state_size(scene) * sizeof(double));
   if (scene->current.poses) {
     double *poses = scene->exported_views;
     for (int64_t view = 0; view < views; view++)
@@ -94,10 +90,10 @@ static bool frame_has_moved(const double *state, const double *imported) {
 
 static void export_view(const Scene *scene, int64_t view) {
   sheaf_problem *problem = scene->problem;
-  const double *state = scene->exported_views + view * state_size(scene);
+  const double *state = scene->exported_views + view * view_state_size(scene);
   const int64_t pose = scene->view_poses[view];
   if (!scene->current.poses &&
-      frame_has_moved(state, scene->imported_views + view * state_size(scene))) {
+      frame_has_moved(state, scene->imported_views + view * view_state_size(scene))) {
     double *to = problem->poses + POSE_SIZE * pose;
     const double back[3] = {-state[AT_CENTRE], -state[AT_CENTRE + 1], -state[AT_CENTRE + 2]};
     double rotation[4];
@@ -119,7 +115,7 @@ void scene_export(Scene *scene) {
   const PointExchange exchange = {scene->layout, scene->at.normals, scene->current.points};
   export_points(backend, scene->layout.all_points, &exchange);
   backend_download(backend, scene->exported_views, scene->current.views,
-                   views * state_size(scene) * sizeof(double));
+                   views * view_state_size(scene) * sizeof(double));
   if (backend_failed(backend)) return;
   backend->operations->download(backend, problem->points, exchange.in_problem_order,
                                 scene->layout.all_points * sizeof(double[3]));

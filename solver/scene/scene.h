@@ -51,6 +51,15 @@ typedef struct Scene {
   double *imported_views, *exported_views;
 } Scene;
 
+/* A view's state, in doubles, and its record; see model/view.h. */
+static inline int64_t view_state_size(const Scene *scene) {
+  return scene->backend->variant & VARIANT_GENERAL ? (int)GENERAL_STATE : (int)NARROW_STATE;
+}
+static inline size_t view_record_bytes(const Scene *scene) {
+  const size_t reals = scene->backend->variant & VARIANT_GENERAL ? GENERAL_RECORD : NARROW_RECORD;
+  return reals * backend_real_bytes(scene->backend);
+}
+
 /* Whether these settings let the problem use the narrow family of lenses. */
 C_LINKAGE bool scene_is_narrow(const sheaf_problem *problem, const Settings *settings);
 /* The least that a solve takes on its back end, before padding. */
