@@ -7,7 +7,7 @@ case $1 in
 memcheck) options+=(--suppressions "$(dirname "$0")/expected-failures.xml") ;;
 racecheck)
   # It looks at shared memory alone. So leave out the libraries' kernels, and those of the KERNEL
-  # macro, of which one has any: their mangled names end with its (int64_t, const int *).
+  # macro but the scattered pass: their mangled names end with its (int64_t, const int *).
   options+=(--kernel-name kns=_cuda_ --kernel-name-exclude 'regex=^(?!.*scattered).*lPKi$')
   ;;
 esac

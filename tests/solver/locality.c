@@ -1,11 +1,10 @@
 /* What a GPU does for its caches must not change a step. */
 #include "layout/locality.h"
+#include "clustering/graph.h"
 #include "jacobian/recompute.h"
 #include "minimizer/solver.h"
 #include "support/scenes.h"
 #include "support/testing.h"
-
-#include <stdlib.h>
 
 /* `jacobi` under `trace` takes the separate passes. */
 static const char ONE_STEP[] = "preconditioner=jacobi trace=true num_iterations=1 eta=0 "
@@ -36,10 +35,9 @@ static void check_nearby_views(bool is_chain) {
   sheaf_solver *solver = make_solver(problem, "preconditioner=jacobi");
   Backend *backend = &solver->engine.backend;
   const Layout *layout = &solver->engine.scene.layout;
-  uint32_t *order = backend_host(backend, POINTS, sizeof *order);
+  const uint32_t *order = host_copy(backend, layout->point_order, POINTS);
   int *stretches = backend_host(backend, POINTS, sizeof *stretches);
   bool(*visited)[STRETCHES] = backend_host(backend, POSES, sizeof *visited);
-  backend_download(backend, order, layout->point_order, POINTS * sizeof *order);
   for (int point = 0; point < POINTS; point++) stretches[order[point]] = point >> STRETCH_BITS;
   int visits = 0;
   for (int64_t i = 0; i < layout->observations; i++) {
@@ -58,19 +56,10 @@ static void nearby_views_are_counted(void **state) {
   check_nearby_views(true);
 }
 
-static void need_device(void) {
-  sheaf_problem *problem = make_scene((SceneRecipe){.poses = 3, .points = 5});
-  sheaf_solver *solver = make_solver(problem, "num_iterations=0");
-  const bool is_device = backend_is_device(&solver->engine.backend);
-  sheaf_solver_free(solver);
-  sheaf_problem_free(problem);
-  if (!is_device) skip();
-}
-
 /* Slices of one, two and many rows, with each size of record. */
 static void the_scattered_pass_takes_the_same_step(void **state) {
   (void)state;
-  need_device();
+  if (!uses_gpu()) skip();
   static const int MODELS[] = {SHEAF_CAMERA_RADIAL, SHEAF_CAMERA_OPENCV, MIXED_MODELS};
   for (int i = 0; i < 6; i++) {
     const bool is_fp64 = i % 2;
@@ -94,7 +83,7 @@ static void the_scattered_pass_takes_the_same_step(void **state) {
 
 static void a_large_scene_without_locality_takes_the_same_step(void **state) {
   (void)state;
-  need_device();
+  if (!uses_gpu()) skip();
   sheaf_problem *problem = make_scene(
       (SceneRecipe){.poses = 7000, .points = 1100000, .longest = 3, .noise = 1, .disturbance = 5});
   const double expected = cost_on_the_cpu(problem, "");

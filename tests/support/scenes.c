@@ -108,9 +108,11 @@ double plain_cost_of(const sheaf_problem *problem) {
   return cost;
 }
 
+bool uses_gpu(void) { return !strcmp(backend_name, "cuda"); }
+
 bool use_backend(int argc, char **argv) {
   if (argc > 1) backend_name = argv[1];
-  return strcmp(backend_name, "cuda") || sheaf_device_count();
+  return !uses_gpu() || sheaf_device_count();
 }
 
 __attribute__((format(printf, 1, 0))) static sheaf_options *options_from(const char *format,

@@ -24,6 +24,7 @@ double plain_cost_of(const sheaf_problem *problem);
 
 /* Takes the back end from a test's arguments, for make_options. False if it is not there. */
 bool use_backend(int argc, char **argv);
+bool uses_gpu(void);
 /* From "name=value name=value". */
 __attribute__((format(printf, 1, 2))) sheaf_options *make_options(const char *format, ...);
 __attribute__((format(printf, 2, 3))) sheaf_solver *make_solver(sheaf_problem *problem,
