@@ -146,19 +146,20 @@ DEVICE Linearization in_case(Linearization at, int number) {
   return at;
 }
 
-DEVICE void eliminate_slice(const RecomputePass *args, Slice slice, Indices views) {
-  UNROLLED (number, USUAL_CASES + 1) {
-    const Linearization known = in_case(args->at, number);
-    if (case_of(&args->at) == number) walk_slice(args, &known, slice, views);
+/* Runs the statement in the copy for the case of `at`, which it has as `known`. */
+#define IN_OWN_CASE(at, statement)                                                                 \
+  UNROLLED (own_case, USUAL_CASES + 1) {                                                           \
+    const Linearization known = in_case(at, own_case);                                             \
+    if (case_of(&(at)) == own_case) (statement);                                                   \
   }
+
+DEVICE void eliminate_slice(const RecomputePass *args, Slice slice, Indices views) {
+  IN_OWN_CASE(args->at, walk_slice(args, &known, slice, views));
 }
 
 DEVICE Reals multiply_run(const RecomputePass *args, Run run, Indices points, bool reads_ahead) {
   Reals energy = splat(0);
-  UNROLLED (number, USUAL_CASES + 1) {
-    const Linearization known = in_case(args->at, number);
-    if (case_of(&args->at) == number)
-      energy = walk_run(args, &known, run, points, reads_ahead && number < USUAL_CASES);
-  }
+  IN_OWN_CASE(args->at,
+              energy = walk_run(args, &known, run, points, reads_ahead && own_case < USUAL_CASES));
   return energy;
 }

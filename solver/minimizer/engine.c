@@ -5,18 +5,6 @@
 #include "minimizer/resolve.h"
 #include "scene/traffic.h"
 
-typedef struct SceneOrder {
-  Scene *scene;
-  Settings *settings;
-} SceneOrder;
-
-static void make_scene(void *context) {
-  const SceneOrder *order = context;
-  scene_create(order->scene, order->settings);
-  resolve_preconditioner(order->settings, order->scene->backend, &order->scene->layout);
-  scene_complete(order->scene);
-}
-
 void engine_open(Engine *engine, sheaf_problem *problem, Settings *settings, Phases *phases) {
   Backend *backend = &engine->backend;
   const int variant = (settings->precision == PRECISION_FP64 ? VARIANT_FP64 : 0) +
@@ -26,10 +14,7 @@ void engine_open(Engine *engine, sheaf_problem *problem, Settings *settings, Pha
                    variant, settings->num_threads, scene_least_bytes(&own_part->arrays, variant));
   phases_reset(phases, backend, settings->trace);
   if (backend_is_device(backend)) cuda_load_kernels(backend);
-  Delivery delivery = scene_expect(&engine->scene, backend, own_part, settings);
-  delivery.errand = make_scene;
-  delivery.context = &(SceneOrder){&engine->scene, settings};
-  backend_deliver(backend, &delivery);
+  scene_create(&engine->scene, backend, own_part, settings, resolve_preconditioner);
   system_create(&engine->system, &engine->scene, settings, phases);
   ranks_attach(engine->ranks, &engine->system);
   engine->method = linear_solver_of(settings);

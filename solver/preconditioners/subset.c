@@ -62,18 +62,12 @@ static void create_scene(Scene *scene, const System *system) {
       points[count] = all->observation_points[i];
       memcpy(pixels + 2 * count++, all->pixels + 2 * i, sizeof(double[2]));
     }
-    sheaf_problem part = *system->scene->problem;
-    part.arrays.observation_count = count;
-    part.arrays.observation_poses = poses;
-    part.arrays.observation_points = points;
-    part.arrays.pixels = pixels;
-    backend_require(backend, scene_least_bytes(&part.arrays, backend->variant));
-    Delivery delivery = scene_expect(scene, backend, &part, system->settings);
-    delivery.parcels[MOST_PARCELS - 1].bytes = 0; /* its points come from the whole scene */
-    backend_deliver(backend, &delivery);
-    scene_create(scene, system->settings);
-    scene->problem = system->scene->problem;
-    scene->blocks = system->scene->blocks;
+    sheaf_arrays part = *all;
+    part.observation_count = count;
+    part.observation_poses = poses;
+    part.observation_points = points;
+    part.pixels = pixels;
+    scene_create_part(scene, system->scene, &part, system->settings);
   }
   free(pixels);
   backend_release(backend, chosen);

@@ -60,8 +60,7 @@ static int most_poses_first(const void *left, const void *right) {
   return one->poses != other->poses ? other->poses - one->poses : one->camera - other->camera;
 }
 
-/* Returns the view of each pose, on the back end. */
-static const int32_t *number_views(Scene *scene, int constant) {
+static void number_views(Scene *scene, int constant) {
   Backend *backend = scene->backend;
   const sheaf_problem *problem = scene->problem;
   const int64_t views = problem->arrays.pose_count;
@@ -71,7 +70,7 @@ static const int32_t *number_views(Scene *scene, int constant) {
   int32_t *pose_views = backend_host(backend, views, sizeof *pose_views);
   scene->view_poses = backend_host(backend, views, sizeof *scene->view_poses);
   scene->owners = backend_host(backend, views, sizeof *scene->owners);
-  if (backend_failed(backend)) return NULL;
+  if (backend_failed(backend)) return;
 
   for (int64_t pose = 0; pose < views; pose++) cameras[problem->pose_cameras[pose]].poses++;
   int64_t shared = 0;
@@ -100,7 +99,7 @@ static const int32_t *number_views(Scene *scene, int constant) {
                .shared_views = starts[shared],
                .owners = backend_duplicate(backend, scene->owners, views, sizeof *scene->owners),
                .shared_starts = backend_duplicate(backend, starts, shared + 1, sizeof *starts)};
-  return backend_duplicate(backend, pose_views, views, sizeof *pose_views);
+  scene->pose_views = backend_duplicate(backend, pose_views, views, sizeof *pose_views);
 }
 
 static void find_free_entries(Scene *scene, int constant) {
@@ -179,40 +178,78 @@ double scene_least_bytes(const sheaf_arrays *arrays, int variant) {
          (double)arrays->point_count * (double)point + (double)arrays->pose_count * (double)view;
 }
 
-Delivery scene_expect(Scene *scene, Backend *backend, sheaf_problem *problem,
-                      const Settings *settings) {
-  const sheaf_arrays *arrays = &problem->arrays;
+/* Returns the parcels of the observations and then `last`, and where the observations will lie. */
+static Delivery expect(Backend *backend, const sheaf_arrays *arrays, Parcel last,
+                       Observed *observed) {
   const int64_t count = arrays->observation_count;
-  *scene = (Scene){
-      .backend = backend, .problem = problem, .loss = {settings->loss, settings->loss_scale}};
-  scene->candidate.points = backend_allocate(backend, arrays->point_count, sizeof(double[3]));
-  const Parcel positions = {scene->candidate.points, problem->points,
-                            arrays->point_count * sizeof(double[3])};
   const Parcel points = {backend_allocate(backend, count, sizeof(int32_t)),
                          arrays->observation_points, count * sizeof(int32_t)};
   const Parcel poses = backend_borrow(backend, arrays->observation_poses, count, sizeof(int32_t));
   const Parcel pixels = backend_borrow(backend, arrays->pixels, count, sizeof(double[2]));
-  scene->observed = (Observed){points.to, poses.to, pixels.to};
-  return (Delivery){.parcels = {points, poses, pixels, positions}};
+  *observed = (Observed){points.to, poses.to, pixels.to};
+  return (Delivery){.parcels = {points, poses, pixels, last}};
 }
 
-void scene_create(Scene *scene, const Settings *settings) {
+static void lay_out(Scene *scene, const sheaf_arrays *arrays, Observed observed,
+                    const Settings *settings) {
   Backend *backend = scene->backend;
-  const int32_t *pose_views = number_views(scene, settings->constant);
-  find_free_entries(scene, settings->constant);
-  allocate_views(scene, settings->preset == PRESET_CERES);
-  scene_import_views(scene);
-  layout_create(&scene->layout, backend, &scene->problem->arrays, scene->observed, pose_views);
-  scene->observed = (Observed){0};
+  layout_create(&scene->layout, backend, arrays, observed, scene->pose_views);
   scene->current.points = backend_allocate(backend, scene->layout.all_points, sizeof(double[3]));
   allocate_linearization(scene, settings);
   scene->report = backend_mailbox(backend, sizeof *scene->report);
   if (scene->report) *scene->report = (Report){0};
 }
 
-/* The runs are sorted only now, since the search for a chain starts from the first of them. */
-void scene_complete(Scene *scene) {
+typedef struct Making {
+  Scene *scene;
+  Settings *settings;
+  LayoutStudy *study;
+  Observed observed;
+} Making;
+
+/* While the parcels are on their way. */
+static void make_scene(void *context) {
+  const Making *making = context;
+  Scene *scene = making->scene;
+  Settings *settings = making->settings;
+  number_views(scene, settings->constant);
+  find_free_entries(scene, settings->constant);
+  allocate_views(scene, settings->preset == PRESET_CERES);
+  scene_import_views(scene);
+  lay_out(scene, &scene->problem->arrays, making->observed, settings);
+  making->study(settings, scene->backend, &scene->layout);
   sort_runs(scene->backend, &scene->layout);
   backend_await_parcel(scene->backend, scene->candidate.points);
   scene_take_points(scene);
+}
+
+void scene_create(Scene *scene, Backend *backend, sheaf_problem *problem, Settings *settings,
+                  LayoutStudy *study) {
+  const int64_t points = problem->arrays.point_count;
+  *scene = (Scene){
+      .backend = backend, .problem = problem, .loss = {settings->loss, settings->loss_scale}};
+  scene->candidate.points = backend_allocate(backend, points, sizeof(double[3]));
+  const Parcel positions = {scene->candidate.points, problem->points, points * sizeof(double[3])};
+  Making making = {.scene = scene, .settings = settings, .study = study};
+  Delivery delivery = expect(backend, &problem->arrays, positions, &making.observed);
+  delivery.errand = make_scene;
+  delivery.context = &making;
+  backend_deliver(backend, &delivery);
+}
+
+void scene_create_part(Scene *part, const Scene *whole, const sheaf_arrays *arrays,
+                       const Settings *settings) {
+  Backend *backend = whole->backend;
+  *part = (Scene){.backend = backend,
+                  .problem = whole->problem,
+                  .blocks = whole->blocks,
+                  .at.first_sharers = whole->at.first_sharers,
+                  .loss = whole->loss,
+                  .pose_views = whole->pose_views,
+                  .free_entries = whole->free_entries};
+  backend_require(backend, scene_least_bytes(arrays, backend->variant));
+  Observed observed;
+  const Delivery delivery = expect(backend, arrays, (Parcel){0}, &observed);
+  backend_deliver(backend, &delivery);
+  lay_out(part, arrays, observed, settings);
 }

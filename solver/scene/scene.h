@@ -36,13 +36,13 @@ typedef struct Linearization {
 typedef struct Scene {
   Backend *backend;
   sheaf_problem *problem;
-  Observed observed; /* during set-up */
   Layout layout;
   Blocks blocks;
   Parameters current, candidate;
   Linearization at;
   Loss loss;
   Report *report;
+  const int32_t *pose_views;
   void *view_lows, *point_lows; /* kept while they are not in use */
   /* On the host. */
   int32_t *view_poses;  /* by view: its pose in the problem */
@@ -64,12 +64,14 @@ static inline size_t view_record_bytes(const Scene *scene) {
 C_LINKAGE bool scene_is_narrow(const sheaf_problem *problem, const Settings *settings);
 /* The least that a solve takes on its back end, before padding. */
 C_LINKAGE double scene_least_bytes(const sheaf_arrays *arrays, int variant);
-/* A scene is made in three steps. The first gives the parcels, and the others may be their errand.
- * The second does without the last parcel, the points, which the third imports. */
-C_LINKAGE Delivery scene_expect(Scene *scene, Backend *backend, sheaf_problem *problem,
-                                const Settings *settings);
-C_LINKAGE void scene_create(Scene *scene, const Settings *settings);
-C_LINKAGE void scene_complete(Scene *scene);
+/* `study` sees the layout while its runs are still in the views' order. */
+typedef void LayoutStudy(Settings *settings, Backend *backend, const Layout *layout);
+C_LINKAGE void scene_create(Scene *scene, Backend *backend, sheaf_problem *problem,
+                            Settings *settings, LayoutStudy *study);
+/* A scene of some of the whole's observations, which `arrays` has. It can only be evaluated, at the
+ * current parameters and the origin that the caller gives it. */
+C_LINKAGE void scene_create_part(Scene *part, const Scene *whole, const sheaf_arrays *arrays,
+                                 const Settings *settings);
 /* From the problem, and back. Parameters that did not move keep their bits. */
 C_LINKAGE void scene_import(Scene *scene);
 C_LINKAGE void scene_export(Scene *scene);

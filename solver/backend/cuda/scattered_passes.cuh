@@ -62,9 +62,6 @@ DEVICE void walk_scattered_slice(const Layout *layout, const Linearization *at, 
 KERNEL(scattered_point_pass, TEAMS) {
   __shared__ RowOfRecords rows[BLOCK_THREADS / LANES];
   const Slice slice = args->layout.slice[index];
-  UNROLLED (number, USUAL_CASES + 1) {
-    const Linearization known = in_case(args->at, number);
-    if (case_of(&args->at) == number)
-      walk_scattered_slice(&args->layout, &known, slice, rows[threadIdx.x / LANES]);
-  }
+  IN_OWN_CASE(args->at,
+              walk_scattered_slice(&args->layout, &known, slice, rows[threadIdx.x / LANES]));
 }
