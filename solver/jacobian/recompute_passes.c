@@ -1,5 +1,7 @@
 #include "jacobian/products.h"
 
+#include <assert.h>
+
 KERNEL(point_pass, TEAMS) {
   const Slice slice = args->layout.slice[index];
   eliminate_slice(args, slice, first_views(&args->layout, slice));
@@ -57,9 +59,17 @@ DEVICE void eliminate_point(const Projection *seen, const Reals *view, const Ent
   }
 }
 
-KERNEL(sum_run_blocks, TEAMS, REAL_IS_DOUBLE || GENERAL_LENS ? 2 : 4) {
-  const Linearization *at = &args->at;
-  const Run run = run_from_end(&args->layout, index);
+/* A GPU's registers cannot hold all sums of a wide lens in fp64. It then walks a run once for each
+ * part of them, and the compiler drops the work for the other parts. */
+#if defined(__CUDACC__) && REAL_IS_DOUBLE && GENERAL_LENS
+enum { SUM_PARTS = 3 };
+#else
+enum { SUM_PARTS = 1 };
+#endif
+enum { PART_SIZE = BLOCK_SUM_SIZE / SUM_PARTS };
+static_assert(BLOCK_SUM_SIZE % SUM_PARTS == 0, "the parts are of one size");
+
+DEVICE void sum_part(const RecomputePass *args, const Linearization *at, Run run, int first_sum) {
   Reals view[RECORD_SIZE];
   Reals sum[BLOCK_SUM_SIZE];
   broadcast((const Real *)at->views + (int64_t)run.view * RECORD_SIZE, RECORD_SIZE, view);
@@ -91,6 +101,11 @@ KERNEL(sum_run_blocks, TEAMS, REAL_IS_DOUBLE || GENERAL_LENS ? 2 : 4) {
       }
     }
   }
-  STORE_TEAM_SUMS(sum, BLOCK_SUM_SIZE,
-                  (Real *)args->partials + (int64_t)run.partial * BLOCK_SUM_SIZE);
+  STORE_TEAM_SUMS(sum + first_sum, PART_SIZE,
+                  (Real *)args->partials + (int64_t)run.partial * BLOCK_SUM_SIZE + first_sum);
+}
+
+KERNEL(sum_run_blocks, TEAMS, REAL_IS_DOUBLE || GENERAL_LENS ? 2 : 4) {
+  const Run run = run_from_end(&args->layout, index);
+  UNROLLED (part, SUM_PARTS) IN_OWN_CASE(args->at, sum_part(args, &known, run, part * PART_SIZE));
 }

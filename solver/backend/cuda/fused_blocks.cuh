@@ -8,7 +8,9 @@
 #include "linear/fused_cg.h"
 #include "scene/walk.h"
 
-enum { LEAST_FUSED_WARPS = 8, MOST_FUSED_WARPS = REAL_IS_DOUBLE || GENERAL_LENS ? 16 : 24 };
+/* As many as leave each thread the registers that it needs. */
+enum { MOST_FUSED_WARPS = GENERAL_LENS ? (REAL_IS_DOUBLE ? 12 : 16) : (REAL_IS_DOUBLE ? 16 : 24) };
+enum { LEAST_FUSED_WARPS = 8 };
 enum { CG_SUMS = 3, WARP_GROUPS = LANES / WIDTH };
 enum { MAIN_LENSES = LANES / MAX_INTRINSICS };
 
