@@ -2,7 +2,8 @@
 #include "scene/point_block.h"
 #include "scene/scene_passes.h"
 
-/* Adding (dw, dt) to a pose is the step w = J dw, v = dt + t x w, with J the left Jacobian. */
+/* Adding (dw, dt) to a pose is the step w = J dw, v = dt + t x w, with J the left Jacobian. They
+ * overflow only for an unobserved view, which must not spoil the others' step. */
 DEVICE void find_map(const double *pose, double *map) {
   UNROLLED (j, 3) {
     const double unit[3] = {j == 0 ? 1.0 : 0, j == 1 ? 1.0 : 0, j == 2 ? 1.0 : 0};
@@ -11,8 +12,8 @@ DEVICE void find_map(const double *pose, double *map) {
     apply_left_jacobian(pose, unit, w);
     CROSS(v, pose + 3, w);
     UNROLLED (i, 3) {
-      map[i * POSE_SIZE + j] = w[i];
-      map[(3 + i) * POSE_SIZE + j] = v[i];
+      map[i * POSE_SIZE + j] = isfinite(w[i]) ? w[i] : unit[i];
+      map[(3 + i) * POSE_SIZE + j] = isfinite(v[i]) ? v[i] : 0;
       map[i * POSE_SIZE + 3 + j] = 0;
       map[(3 + i) * POSE_SIZE + 3 + j] = unit[i];
     }

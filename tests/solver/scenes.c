@@ -137,8 +137,7 @@ static void odd_scenes_solve(void **state) {
     solve_oddity(&ODDITIES[i], *state);
 }
 
-static void an_unobserved_camera_may_be_anywhere(void **state) {
-  (void)state;
+static void check_far_cameras(const char *options) {
   double costs[3];
   for (int far = 0; far < 3; far++) {
     sheaf_problem *problem = make_scene((SceneRecipe){.poses = 7, .points = 61});
@@ -146,13 +145,22 @@ static void an_unobserved_camera_may_be_anywhere(void **state) {
     observe_and_disturb(problem, 5);
     if (far) problem->poses[3 * far - 1] = 1e300;
     sheaf_problem *original = copy_problem(problem);
-    sheaf_solver *solver = make_solver(problem, "precision=fp64");
+    sheaf_solver *solver = make_solver(problem, "precision=fp64 %s", options);
     costs[far] = solve_checked(solver)->final_cost;
     assert_near(costs[far], costs[0], 0);
     assert_memory_equal(problem->poses, original->poses, sizeof(double[6]));
     sheaf_solver_free(solver);
     sheaf_problem_free(problem), sheaf_problem_free(original);
   }
+}
+
+static void an_unobserved_camera_may_be_anywhere(void **state) {
+  (void)state;
+  check_far_cameras("preconditioner=schur_jacobi");
+  check_far_cameras("preconditioner=two_grid");
+  check_far_cameras("preset=ceres");
+  check_far_cameras("preset=ceres preconditioner=two_grid");
+  check_far_cameras("preset=ceres linear_solver=dense_schur");
 }
 
 static void an_overflow_of_fp32_goes_on_in_fp64(void **state) {

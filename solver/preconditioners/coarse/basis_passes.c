@@ -66,7 +66,9 @@ KERNEL(span_modes, HEAVY_ITEMS) {
   rotate_vector(state, turn, step);
   rotate_vector(state, shift, step + 3);
   if (args->blocks.maps) unmap_step(args->blocks.maps + view * POSE_SIZE * POSE_SIZE, step);
-  UNROLLED (i, POSE_SIZE) column[(int64_t)i * MODES] = scale[i] == 0 ? 0 : step[i] / scale[i];
+  /* An unobserved view may be so far out that its frame is no number. */
+  UNROLLED (i, POSE_SIZE)
+    column[(int64_t)i * MODES] = scale[i] == 0 || isnan(step[i]) ? 0 : step[i] / scale[i];
 }
 
 KERNEL(restrict_residual, TEAMS) {
