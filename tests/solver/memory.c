@@ -48,6 +48,19 @@ static void every_allocation_may_fail(void **state) {
   }
 }
 
+static void allocations_may_fail_during_the_upload(void **state) {
+  (void)state;
+  if (!uses_gpu()) skip();
+  Job job = {make_scene((SceneRecipe){.poses = 12, .points = 40000, .noise = 1}),
+             make_options("num_iterations=0")};
+  sheaf_solver *solver = make_solver(job.problem, "num_iterations=0");
+  assert_non_null(solver->engine.backend.stages);
+  sheaf_solver_free(solver);
+  assert_true(fail_each_allocation(attempt, &job) > 40);
+  sheaf_options_free(job.options);
+  sheaf_problem_free(job.problem);
+}
+
 static void too_much_is_refused_with_the_amount(void **state) {
   (void)state;
   sheaf_problem *problem = make_scene((SceneRecipe){.poses = 3, .points = 5});
@@ -106,6 +119,7 @@ int main(int argc, char **argv) {
   if (!use_backend(argc, argv)) return EXIT_SKIPPED;
   const struct CMUnitTest tests[] = {cmocka_unit_test(too_much_is_refused_with_the_amount),
                                      cmocka_unit_test(pieces_of_the_reserve_stay_apart),
-                                     cmocka_unit_test(every_allocation_may_fail)};
+                                     cmocka_unit_test(every_allocation_may_fail),
+                                     cmocka_unit_test(allocations_may_fail_during_the_upload)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
