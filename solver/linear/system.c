@@ -21,6 +21,7 @@ void system_create(System *system, Scene *scene, const Settings *settings, Phase
   /* Block Jacobi and all that builds on it give the same steps under any column scaling. */
   system->is_scaled = settings->preset == PRESET_CERES || settings->linear_solver == SOLVER_CGNR ||
                       settings->preconditioner == preconditioner_named("identity");
+  scene->at.clamps_damping = settings->preset == PRESET_CERES;
   if (system->is_scaled)
     scene->at.point_scale = backend_allocate(backend, scene->layout.all_points, sizeof(double[3]));
   system->sums.blocks =
@@ -37,8 +38,9 @@ void system_create(System *system, Scene *scene, const Settings *settings, Phase
 }
 
 Diagonal system_diagonal(const System *system) {
-  return (Diagonal){system->sums,   system->scene->blocks.scale, system->damping,
-                    system->lambda, system->is_scaled,           system->scene->report};
+  const Scene *scene = system->scene;
+  return (Diagonal){system->sums,   scene->blocks.scale,      system->damping,
+                    system->lambda, scene->at.clamps_damping, scene->report};
 }
 
 void system_scale_columns(System *system) {

@@ -17,7 +17,7 @@ struct System {
   double eta;                /* this step's tolerance for an iterative solver */
   int32_t iterations_before; /* of the last step's linear solver; 0 at a solve's first step */
   bool moved;                /* false where only `lambda` differs from the last step */
-  bool is_scaled; /* columns have Jacobi's scaling, and the damping is clamped as Ceres's is */
+  bool is_scaled;            /* columns have Jacobi's scaling */
 
   int64_t size; /* of the blocks' unknowns */
   BlockSums sums;

@@ -184,7 +184,7 @@ DEVICE Mask refine_points(const ScenePass *args, const Track *track, const Track
   return worth;
 }
 
-SUMMING_KERNEL(evaluate, TEAMS, GENERAL_LENS && REAL_IS_DOUBLE ? 3 : 4) {
+SUMMING_KERNEL(evaluate, TEAMS, (GENERAL_LENS && REAL_IS_DOUBLE) ? 3 : 4) {
   const int64_t stride = args->layout.all_points;
   const Track track = track_of(args->layout.slice[index]);
   const int64_t slots = track.end_slot - track.first_slot;

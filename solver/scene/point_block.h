@@ -38,13 +38,13 @@ DEVICE void store_normal(const Linearization *at, int64_t stride, const Track *t
     store_at64(at->normals + (6 + i) * stride, track->point, track->leads, normal->g[i]);
 }
 
-/* Marquardt's diagonal. With column scaling it is clamped as Ceres clamps it. */
+/* Marquardt's diagonal. */
 DEVICE void point_damping(const Linearization *at, int64_t stride, Indices point,
                           const PointNormal *normal, double lambda, Doubles damping[3]) {
   const Doubles trace = normal->C[0] + normal->C[2] + normal->C[5];
   UNROLLED (i, 3) {
     Doubles diagonal = normal->C[lower_at(i, i)];
-    if (at->point_scale) {
+    if (at->clamps_damping) {
       const Doubles scale = load_at64(at->point_scale + i * stride, point);
       const Doubles unit = reciprocal64(scale * scale);
       diagonal = -larger64(-larger64(diagonal, 1e-6 * unit), -1e32 * unit);

@@ -29,6 +29,7 @@ typedef struct Linearization {
   double *point_scale;     /* the points' column scaling, laid out alike; NULL for none */
   const bool *held_points; /* by the problem's index; NULL for none */
   bool all_points_held;
+  bool clamps_damping;   /* of the scaled columns, as Ceres does; it then depends on the units */
   int32_t distortion;    /* of all views, or MIXED_DISTORTIONS */
   int32_t first_sharers; /* the views below this share the lens of view 0 */
 } Linearization;

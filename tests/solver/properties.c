@@ -101,6 +101,22 @@ static void the_frame_does_not_matter(void **state) {
   check_invariance(move_by_similarity);
 }
 
+static void steps_do_not_depend_on_the_unit(void **state) {
+  (void)state;
+  static const char *const METHODS[] = {
+      "precision=fp64 num_iterations=2 eta=0.1",
+      "precision=fp64 num_iterations=2 eta=0.1 linear_solver=cgnr"};
+  for (uint64_t seed = 0; seed < SCENES; seed++) {
+    const double scale = seed & 2 ? 0x1p30 : 0x1p-30;
+    sheaf_problem *scaled = random_scene(seed);
+    for (int64_t i = 0; i < 3 * scaled->arrays.point_count; i++) scaled->points[i] *= scale;
+    for (int64_t i = 0; i < 6 * scaled->arrays.pose_count; i++)
+      if (i % 6 >= 3) scaled->poses[i] *= scale;
+    const char *method = METHODS[seed & 1];
+    assert_near(optimum_of(scaled, method) / optimum_of(random_scene(seed), method), 1, 1e-6);
+  }
+}
+
 static void back_ends_and_precisions_agree(void **state) {
   (void)state;
   for (uint64_t seed = 0; seed < SCENES; seed++) {
@@ -117,6 +133,7 @@ int main(int argc, char **argv) {
   if (!use_backend(argc, argv)) return EXIT_SKIPPED;
   const struct CMUnitTest tests[] = {cmocka_unit_test(order_does_not_matter),
                                      cmocka_unit_test(the_frame_does_not_matter),
+                                     cmocka_unit_test(steps_do_not_depend_on_the_unit),
                                      cmocka_unit_test(back_ends_and_precisions_agree)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
