@@ -37,9 +37,11 @@ static void choose_origin(Scene *scene) {
   enum { SAMPLES = 63 };
   for (int axis = 0; axis < 3 && scene->blocks.views; axis++) {
     double values[SAMPLES];
-    for (int i = 0; i < SAMPLES; i++)
-      values[i] = scene->imported_views[i * scene->blocks.views / SAMPLES * view_state_size(scene) +
-                                        AT_CENTRE + axis];
+    for (int i = 0; i < SAMPLES; i++) {
+      const int64_t view = i * scene->blocks.views / SAMPLES;
+      const double value = scene->imported_views[view * view_state_size(scene) + AT_CENTRE + axis];
+      values[i] = isnan(value) ? 0 : value; /* of an unobserved view that overflows */
+    }
     qsort(values, SAMPLES, sizeof *values, by_value);
     scene->at.origin[axis] = values[SAMPLES / 2];
   }

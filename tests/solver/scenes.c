@@ -163,6 +163,20 @@ static void an_unobserved_camera_may_be_anywhere(void **state) {
   check_far_cameras("preset=ceres linear_solver=dense_schur");
 }
 
+static void an_unobserved_camera_leaves_the_origin_finite(void **state) {
+  (void)state;
+  enum { MIDDLE = 3 };
+  sheaf_problem *problem = make_scene((SceneRecipe){.poses = 2 * MIDDLE + 1, .points = 61});
+  for (int64_t i = 0; i < problem->arrays.observation_count; i++)
+    problem->observation_poses[i] += problem->observation_poses[i] == MIDDLE;
+  observe_and_disturb(problem, 5);
+  problem->poses[6L * MIDDLE] = 1e300;
+  sheaf_solver *solver = make_solver(problem, "precision=fp32 num_iterations=2");
+  assert_string_equal(sheaf_options_get(solve_checked(solver)->options, "precision"), "fp32");
+  sheaf_solver_free(solver);
+  sheaf_problem_free(problem);
+}
+
 static void an_overflow_of_fp32_goes_on_in_fp64(void **state) {
   (void)state;
   sheaf_problem *problem = make_scene((SceneRecipe){.poses = 6, .points = 50, .noise = 0.3});
@@ -263,6 +277,7 @@ int main(int argc, char **argv) {
       cmocka_unit_test_prestate(odd_scenes_solve, "precision=fp64"),
       cmocka_unit_test_prestate(odd_scenes_solve, "precision=bf16"),
       cmocka_unit_test(an_unobserved_camera_may_be_anywhere),
+      cmocka_unit_test(an_unobserved_camera_leaves_the_origin_finite),
       cmocka_unit_test(an_overflow_of_fp32_goes_on_in_fp64),
       cmocka_unit_test(coefficients_that_a_lens_lacks_cannot_overflow),
       cmocka_unit_test(an_optimum_stays_one),
