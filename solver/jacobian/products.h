@@ -146,7 +146,7 @@ DEVICE Linearization in_case(Linearization at, int number) {
   return at;
 }
 
-/* Runs the statement in the copy for the case of `at`, which it has as `known`. */
+/* Runs the statement in the copy for the case of `at`, with `known` and `own_case` defined. */
 #define IN_OWN_CASE(at, statement)                                                                 \
   UNROLLED (own_case, USUAL_CASES + 1) {                                                           \
     const Linearization known = in_case(at, own_case);                                             \

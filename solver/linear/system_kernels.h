@@ -8,7 +8,7 @@ typedef struct Diagonal {
   BlockSums sums;
   double *scale, *damping;
   double lambda;
-  bool is_clamped;
+  bool clamps_damping;
   Report *report;
 } Diagonal;
 C_LINKAGE Diagonal system_diagonal(const System *system);
@@ -16,7 +16,7 @@ C_LINKAGE Diagonal system_diagonal(const System *system);
 /* Sets and returns one entry's damping, from its sums. The totals are for report_gradient. */
 PORTABLE double damp_entry(const Diagonal *self, int64_t at, double diagonal, double rhs,
                            double gradient, Totals *totals) {
-  const double clamped = self->is_clamped ? fmin(fmax(diagonal, 1e-6), 1e32) : diagonal;
+  const double clamped = self->clamps_damping ? fmin(fmax(diagonal, 1e-6), 1e32) : diagonal;
   const double scale = self->scale[at];
   totals->peak[0] = fmax(totals->peak[0], scale > 0 ? fabs(gradient) / scale : 0);
   totals->sum[0] += 0 * (diagonal + rhs); /* not a number after an overflow */

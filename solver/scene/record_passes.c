@@ -2,8 +2,8 @@
 #include "scene/point_block.h"
 #include "scene/scene_passes.h"
 
-/* Adding (dw, dt) to a pose is the step w = J dw, v = dt + t x w, with J the left Jacobian. They
- * overflow only for an unobserved view, which must not spoil the others' step. */
+/* Adding (dw, dt) to a pose is the step w = J dw, v = dt + t x w, with J the left Jacobian. An
+ * entry that overflows, as an unobserved view's may, becomes the identity's. */
 DEVICE void find_map(const double *pose, double *map) {
   UNROLLED (j, 3) {
     const double unit[3] = {j == 0 ? 1.0 : 0, j == 1 ? 1.0 : 0, j == 2 ? 1.0 : 0};

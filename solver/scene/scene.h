@@ -69,8 +69,8 @@ C_LINKAGE double scene_least_bytes(const sheaf_arrays *arrays, int variant);
 typedef void LayoutStudy(Settings *settings, Backend *backend, const Layout *layout);
 C_LINKAGE void scene_create(Scene *scene, Backend *backend, sheaf_problem *problem,
                             Settings *settings, LayoutStudy *study);
-/* A scene of some of the whole's observations, which `arrays` has. It can only be evaluated, at the
- * current parameters and the origin that the caller gives it. */
+/* A scene of some of the whole's observations, which `arrays` has. The caller gives it its current
+ * parameters and its origin; it cannot be stepped, imported or exported. */
 C_LINKAGE void scene_create_part(Scene *part, const Scene *whole, const sheaf_arrays *arrays,
                                  const Settings *settings);
 /* From the problem, and back. Parameters that did not move keep their bits. */

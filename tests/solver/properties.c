@@ -101,6 +101,24 @@ static void the_frame_does_not_matter(void **state) {
   check_invariance(move_by_similarity);
 }
 
+static sheaf_problem *scaled_scene(uint64_t seed, double scale) {
+  sheaf_problem *scene = random_scene(seed);
+  for (int64_t i = 0; i < 3 * scene->arrays.point_count; i++) scene->points[i] *= scale;
+  for (int64_t i = 0; i < 6 * scene->arrays.pose_count; i++)
+    if (i % 6 >= 3) scene->poses[i] *= scale;
+  return scene;
+}
+
+/* With the other part held, so that each of the two clamps shows by itself. */
+static void the_clamp_of_ceres_holds_back_a_huge_scene(void **state) {
+  (void)state;
+  static const char *const OPTIONS[] = {"preset=ceres num_iterations=1 constant=points",
+                                        "preset=ceres num_iterations=1 constant=poses,intrinsics"};
+  for (int i = 0; i < 2; i++)
+    assert_true(optimum_of(scaled_scene(1, 0x1p30), OPTIONS[i]) >
+                1.05 * optimum_of(random_scene(1), OPTIONS[i]));
+}
+
 static void steps_do_not_depend_on_the_unit(void **state) {
   (void)state;
   static const char *const METHODS[] = {
@@ -108,12 +126,10 @@ static void steps_do_not_depend_on_the_unit(void **state) {
       "precision=fp64 num_iterations=2 eta=0.1 linear_solver=cgnr"};
   for (uint64_t seed = 0; seed < SCENES; seed++) {
     const double scale = seed & 2 ? 0x1p30 : 0x1p-30;
-    sheaf_problem *scaled = random_scene(seed);
-    for (int64_t i = 0; i < 3 * scaled->arrays.point_count; i++) scaled->points[i] *= scale;
-    for (int64_t i = 0; i < 6 * scaled->arrays.pose_count; i++)
-      if (i % 6 >= 3) scaled->poses[i] *= scale;
     const char *method = METHODS[seed & 1];
-    assert_near(optimum_of(scaled, method) / optimum_of(random_scene(seed), method), 1, 1e-6);
+    assert_near(optimum_of(scaled_scene(seed, scale), method) /
+                    optimum_of(random_scene(seed), method),
+                1, 1e-6);
   }
 }
 
@@ -134,6 +150,7 @@ int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {cmocka_unit_test(order_does_not_matter),
                                      cmocka_unit_test(the_frame_does_not_matter),
                                      cmocka_unit_test(steps_do_not_depend_on_the_unit),
+                                     cmocka_unit_test(the_clamp_of_ceres_holds_back_a_huge_scene),
                                      cmocka_unit_test(back_ends_and_precisions_agree)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

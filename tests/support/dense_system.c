@@ -135,7 +135,7 @@ DenseSystem dense_system(sheaf_solver *solver, double lambda) {
   const Matrix FtF = times(Ft, out.F);
   const Matrix EtE = times(Et, out.E);
   out.damping = damping_of(FtF, lambda);
-  for (int64_t i = 0; i < FtF.rows && solver->engine.scene.at.clamps_damping; i++)
+  for (int64_t i = 0; i < FtF.rows && solver->options.settings.preset == PRESET_CERES; i++)
     ENTRY(out.damping, i, i) = fmax(ENTRY(out.damping, i, i), 1e-6 * lambda);
   out.point_damping = damping_of(EtE, lambda);
   out.B = plus(FtF, 1, out.damping);
