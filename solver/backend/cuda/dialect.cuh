@@ -8,6 +8,8 @@
 /* Threads for each index. */
 enum { ITEMS = 1, HEAVY_ITEMS = 1, TEAMS = 32 };
 enum { BLOCK_THREADS = 128 };
+/* Starting a block takes longer than light items do, so past this many a thread takes several. */
+enum { ITEM_BLOCKS = 8192 };
 constexpr unsigned ALL_LANES = ~0U;
 
 #ifdef KERNEL_VARIANT
@@ -102,12 +104,17 @@ void launch(Backend *backend, const char *name, Kernel kernel, unsigned blocks,
   BODY(name);                                                                                      \
   GLOBAL(name, __VA_ARGS__)(const name##_arguments args, int64_t count, const int *skip) {         \
     await_turn();                                                                                  \
-    const int64_t index = THREAD_INDEX(FIRST_OF(__VA_ARGS__, 1));                                  \
-    if (index < count && !(skip && *skip)) name##_body(&args, index, nullptr);                     \
+    constexpr int SHAPE = FIRST_OF(__VA_ARGS__, 1);                                                \
+    for (int64_t index = THREAD_INDEX(SHAPE); index < count && !(skip && *skip);                   \
+         index += gridDim.x * BLOCK_THREADS) {                                                     \
+      name##_body(&args, index, nullptr);                                                          \
+      if (SHAPE == TEAMS) break;                                                                   \
+    }                                                                                              \
   }                                                                                                \
   REGISTER_KERNEL(name);                                                                           \
   void LAUNCHER(name)(Backend * backend, int64_t count, const name##_arguments *args) {            \
-    const unsigned blocks = blocks_for(count, FIRST_OF(__VA_ARGS__, 1), INT32_MAX);                \
+    constexpr int SHAPE = FIRST_OF(__VA_ARGS__, 1);                                                \
+    const unsigned blocks = blocks_for(count, SHAPE, SHAPE == TEAMS ? INT32_MAX : ITEM_BLOCKS);    \
     launch(backend, #name, JOIN(LAUNCHER(name), kernel), blocks, *args, count, backend->skip);     \
   }                                                                                                \
   BODY(name)
