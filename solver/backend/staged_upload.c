@@ -11,6 +11,10 @@
 #include <emmintrin.h>
 #endif
 
+/* In a delivery, this thread goes straight to the closing barrier, and there runs the errand's
+ * tasks. */
+enum { THREAD_FOR_TASKS = 5 };
+
 struct Upload {
   const Backend *owner; /* of the stages */
   Backend *sender;
@@ -121,25 +125,33 @@ void backend_await_parcel(Backend *backend, const void *to) {
   if (upload->has_failed) share_failure(backend, upload->sender);
 }
 
+static void prepare_delivery(Backend *backend, Upload *upload, void (*open)(Backend *)) {
+  open(upload->sender); /* not on the sender's thread, where it takes thrice as long */
+  pin_stages(backend);
+  backend_finish(backend); /* queued work may use memory that has since gone to a parcel */
+  if (!backend_failed(backend)) number_chunks(upload);
+  backend->upload = upload;
+}
+
 void staged_delivery(Backend *backend, Send *send, void (*open)(Backend *),
                      const Delivery *delivery) {
   Backend courier = {.device = backend->device, .required_bytes = backend->required_bytes};
-  open(&courier); /* here, since it takes thrice as long on a thread that is new to the driver */
-  pin_stages(backend);
-  backend_finish(backend); /* queued work may use memory that has since gone to a parcel */
+  Backend newcomer = {.operations = backend->operations, .device = backend->device};
   Upload upload = {.owner = backend, .sender = &courier, .parcels = delivery->parcels};
-  if (!backend_failed(backend)) number_chunks(&upload);
-  backend->upload = &upload;
 #pragma omp parallel num_threads(copying_threads(backend))
   {
     const int thread = omp_get_thread_num();
-    if (thread == (omp_get_num_threads() > 1)) {
+    const bool sends = thread == (omp_get_num_threads() > 1);
+    if (sends) backend_activate(&newcomer); /* a thread's first call to the driver is slow */
+    if (thread == 0) prepare_delivery(backend, &upload, open);
+#pragma omp barrier
+    if (sends) {
       backend_activate(&courier);
       send_chunks(&upload, send);
     }
     if (thread == 0)
       delivery->errand(delivery->context);
-    else
+    else if (thread != THREAD_FOR_TASKS)
       fill_chunks(&upload);
   }
   backend->upload = NULL;

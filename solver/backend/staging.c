@@ -10,12 +10,16 @@ bool is_worth_staging(const Backend *backend, size_t bytes) {
   return bytes >= MIB / 2 && (bytes >= 8L * MIB || backend->required_bytes >= 12L * MIB);
 }
 
-/* Pinning takes ten times as long as copying, and a small stage is sent less efficiently. What the
- * stages leave over serves the later mailboxes. */
+/* Pinning takes ten times as long as copying, and a small stage is sent less efficiently. */
+static size_t room_for_stages(const Backend *backend) {
+  const size_t required = backend->required_bytes;
+  return required < 128L * MIB ? MIB / 2 : required < 1024L * MIB ? 2 * MIB : 8 * MIB;
+}
+
+/* What the stages leave over serves the later mailboxes. */
 void pin_stages(Backend *backend) {
   if (backend->stages) return;
-  const size_t required = backend->required_bytes;
-  const size_t bytes = required < 128L * MIB ? MIB / 2 : required < 1024L * MIB ? 2 * MIB : 8 * MIB;
+  const size_t bytes = room_for_stages(backend);
   backend_reserve_mailboxes(backend, bytes);
   backend->stage_bytes = (bytes - 1) / STAGES / PIECE * PIECE;
   backend->stages = backend_mailbox(backend, STAGES * backend->stage_bytes);
@@ -24,8 +28,8 @@ void pin_stages(Backend *backend) {
 /* Some cores stay free: OpenMP's threads spin when they are done, and the thread that launches
  * kernels would wait milliseconds for its turn. */
 int copying_threads(const Backend *backend) {
-  const int busy = (int)(backend->stage_bytes / PIECE) + 1; /* with the one that sends */
-  const int most = backend->threads - backend->threads / 4;
+  const int busy = (int)(room_for_stages(backend) / STAGES / PIECE) + 1; /* see staged_delivery */
+  const int most = backend->threads - (backend->threads + 1) / 5;
   return busy < most ? busy : most;
 }
 

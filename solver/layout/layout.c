@@ -43,11 +43,12 @@ static void order_tracks(Tracks *tracks, Backend *backend, uint32_t *points) {
   backend_release(backend, points);
 
   tracks->keys = backend_allocate(backend, layout->all_points, sizeof *tracks->keys);
+  tracks->class_shift = ROW_BITS + bits_for((layout->all_points >> TRACK_WINDOW_BITS) + 1);
   key_tracks(backend, layout->all_points, tracks);
   layout->point_order = sort_indices(backend, &tracks->keys, layout->all_points,
-                                     CLASS_SHIFT + bits_for(TRACK_CLASSES));
+                                     tracks->class_shift + bits_for(TRACK_CLASSES));
   const uint32_t *classes =
-      group_starts(backend, tracks->keys, layout->all_points, CLASS_SHIFT, TRACK_CLASSES);
+      group_starts(backend, tracks->keys, layout->all_points, tracks->class_shift, TRACK_CLASSES);
   backend_download(backend, tracks->class_points, classes, sizeof tracks->class_points);
   backend_release(backend, classes);
   backend_release(backend, tracks->keys);
@@ -75,21 +76,18 @@ static void slice_tracks(Tracks *tracks, Backend *backend) {
                  (long long)layout->slots, UINT32_MAX);
 }
 
-static Bins fill_tracks(Tracks *tracks, Backend *backend, Observed observed,
+static Bins fill_tracks(Tracks *tracks, Backend *backend, Observed *observed,
                         const int32_t *pose_views) {
   Layout *layout = &tracks->layout;
   Bins bins = plan_bins(backend, layout);
   layout->slot_views = backend_allocate(backend, layout->slots, sizeof(int32_t));
-  for (int axis = 0; axis < 2; axis++)
-    layout->pixels[axis] = backend_allocate(backend, layout->slots, sizeof(double));
+  observed->by_slot = backend_allocate(backend, layout->slots, sizeof(uint32_t));
   bins.slot_bins = backend_allocate(backend, layout->slots, sizeof(uint32_t));
   bins.slot_points = backend_allocate(backend, layout->slots, sizeof(int32_t));
-  backend_await_parcel(backend, observed.poses);
-  backend_await_parcel(backend, observed.pixels);
+  backend_await_parcel(backend, observed->poses);
   fill_slots(backend, layout->slices * layout->lanes,
-             &(FillSlots){*tracks, bins, observed.poses, pose_views, observed.pixels});
-  backend_release(backend, observed.pixels);
-  backend_release(backend, observed.poses);
+             &(FillSlots){*tracks, bins, observed->poses, pose_views, observed->by_slot});
+  backend_release(backend, observed->poses);
   backend_release(backend, tracks->starts);
   backend_release(backend, tracks->observations);
   return bins;
@@ -116,16 +114,26 @@ static void order_by_view(Layout *layout, Backend *backend, Bins bins) {
   backend_release(backend, bins.first_partials);
 }
 
-void layout_create(Layout *layout, Backend *backend, const sheaf_arrays *arrays, Observed observed,
+void layout_create(Layout *layout, Backend *backend, const sheaf_arrays *arrays, Observed *observed,
                    const int32_t *pose_views) {
   Tracks tracks = {.layout = {.views = arrays->pose_count,
                               .observations = arrays->observation_count,
                               .all_points = arrays->point_count,
                               .lanes = backend->lanes},
                    .most_rows = most_rows(backend, arrays->observation_count)};
-  order_tracks(&tracks, backend, observed.points);
+  order_tracks(&tracks, backend, observed->points);
   slice_tracks(&tracks, backend);
   const Bins bins = fill_tracks(&tracks, backend, observed, pose_views);
   *layout = tracks.layout;
   order_by_view(layout, backend, bins);
+}
+
+void layout_take_pixels(Layout *layout, Backend *backend, const Observed *observed) {
+  for (int axis = 0; axis < 2; axis++)
+    layout->pixels[axis] = backend_allocate(backend, layout->slots, sizeof(double));
+  backend_await_parcel(backend, observed->pixels);
+  place_pixels(backend, layout->slots,
+               &(PlacePixels){*layout, observed->by_slot, observed->pixels});
+  backend_release(backend, observed->pixels);
+  backend_release(backend, observed->by_slot);
 }

@@ -54,8 +54,11 @@ typedef struct Observed {
   uint32_t *points;
   const int32_t *poses;
   const double *pixels;
+  uint32_t *by_slot; /* from layout_create: the observation that each slot holds or repeats */
 } Observed;
 
-/* Releases what was observed. `pose_views` is on the back end. */
+/* Finds both orders from the indices alone, and releases those. `pose_views` is on the back end. */
 C_LINKAGE void layout_create(Layout *layout, Backend *backend, const sheaf_arrays *arrays,
-                             Observed observed, const int32_t *pose_views);
+                             Observed *observed, const int32_t *pose_views);
+/* Completes the layout, and releases the rest of what was observed. */
+C_LINKAGE void layout_take_pixels(Layout *layout, Backend *backend, const Observed *observed);

@@ -15,7 +15,7 @@ KERNEL(key_tracks, ITEMS) {
   const int64_t track_class = length ? 5 - log_lanes : TRACK_CLASSES - 1;
   const int64_t fewer_rows = (1 << ROW_BITS) - 1 - rows_for(length, log_lanes);
   args->keys[index] =
-      (uint32_t)(track_class << CLASS_SHIFT | (index >> TRACK_WINDOW_BITS) << ROW_BITS |
+      (uint32_t)(track_class << args->class_shift | (index >> TRACK_WINDOW_BITS) << ROW_BITS |
                  (fewer_rows > 0 ? fewer_rows : 0));
 }
 
@@ -56,14 +56,20 @@ KERNEL(fill_slots, ITEMS) {
     const int64_t slot = (slice.first_row + row) * layout->lanes + lane;
     const int64_t rank = (row << slice.log_lanes) + (lane & ((1 << slice.log_lanes) - 1));
     const bool is_real = rank < length;
-    const int64_t observation = observations[is_real ? rank : 0];
+    const uint32_t observation = observations[is_real ? rank : 0];
     const int32_t view = args->pose_views[args->observation_poses[observation]];
     layout->slot_views[slot] = is_real ? view : ~view;
-    UNROLLED (axis, 2) layout->pixels[axis][slot] = args->pixels[2 * observation + axis];
+    args->slot_observations[slot] = observation;
     args->bins.slot_points[slot] = point;
     args->bins.slot_bins[slot] =
         (uint32_t)(is_real ? first_bin + view : args->bins.windows * layout->views);
   }
+}
+
+KERNEL(place_pixels, ITEMS) {
+  const double *from = args->pixels + 2L * args->slot_observations[index];
+  const double pixel[2] = {from[0], from[1]};
+  UNROLLED (axis, 2) args->layout.pixels[axis][index] = pixel[axis];
 }
 
 KERNEL(find_entry_points, ITEMS) {

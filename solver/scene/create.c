@@ -102,13 +102,10 @@ static void number_views(Scene *scene, int constant) {
   scene->pose_views = backend_duplicate(backend, pose_views, views, sizeof *pose_views);
 }
 
-static void find_free_entries(Scene *scene, int constant) {
-  Backend *backend = scene->backend;
+static void find_free_entries(const Scene *scene, int constant) {
   const sheaf_problem *problem = scene->problem;
-  Blocks *blocks = &scene->blocks;
-  const int64_t size = blocks->count * blocks->width;
-  scene->free_entries = backend_host(backend, size, sizeof(double));
-  for (int64_t view = 0; view < blocks->views && !backend_failed(backend); view++) {
+  const Blocks *blocks = &scene->blocks;
+  for (int64_t view = 0; view < blocks->views; view++) {
     const int32_t pose = scene->view_poses[view];
     for (int i = 0; i < POSE_SIZE; i++)
       scene->free_entries[view * blocks->width + i] =
@@ -118,9 +115,8 @@ static void find_free_entries(Scene *scene, int constant) {
     double *lens = scene->free_entries + (int64_t)scene->owners[view] * blocks->width + POSE_SIZE;
     for (int i = 0; i < model->size; i++)
       if (intrinsic_is_free(problem, constant, camera, i))
-        lens[lens_place(model, i, !(backend->variant & VARIANT_GENERAL))] = 1;
+        lens[lens_place(model, i, !(scene->backend->variant & VARIANT_GENERAL))] = 1;
   }
-  blocks->scale = backend_duplicate(backend, scene->free_entries, size, sizeof(double));
 }
 
 static void allocate_views(Scene *scene, bool additive) {
@@ -134,6 +130,8 @@ static void allocate_views(Scene *scene, bool additive) {
   }
   if (additive)
     scene->blocks.maps = backend_allocate(backend, views, sizeof(double[POSE_SIZE][POSE_SIZE]));
+  scene->free_entries =
+      backend_host(backend, scene->blocks.count, scene->blocks.width * sizeof(double));
   scene->imported_views = backend_host(backend, views, state_size * sizeof(double));
   scene->exported_views = backend_host(backend, views, state_size * sizeof(double));
 }
@@ -186,14 +184,13 @@ static Delivery expect(Backend *backend, const sheaf_arrays *arrays, Parcel last
                          arrays->observation_points, count * sizeof(int32_t)};
   const Parcel poses = backend_borrow(backend, arrays->observation_poses, count, sizeof(int32_t));
   const Parcel pixels = backend_borrow(backend, arrays->pixels, count, sizeof(double[2]));
-  *observed = (Observed){points.to, poses.to, pixels.to};
+  *observed = (Observed){.points = points.to, .poses = poses.to, .pixels = pixels.to};
   return (Delivery){.parcels = {points, poses, pixels, last}};
 }
 
-static void lay_out(Scene *scene, const sheaf_arrays *arrays, Observed observed,
-                    const Settings *settings) {
+static void complete_scene(Scene *scene, const Observed *observed, const Settings *settings) {
   Backend *backend = scene->backend;
-  layout_create(&scene->layout, backend, arrays, observed, scene->pose_views);
+  layout_take_pixels(&scene->layout, backend, observed);
   scene->current.points = backend_allocate(backend, scene->layout.all_points, sizeof(double[3]));
   allocate_linearization(scene, settings);
   scene->report = backend_mailbox(backend, sizeof *scene->report);
@@ -207,19 +204,32 @@ typedef struct Making {
   Observed observed;
 } Making;
 
-/* While the parcels are on their way. */
+/* While the parcels are on their way. All that needs no pixels comes first. */
 static void make_scene(void *context) {
-  const Making *making = context;
+  Making *making = context;
   Scene *scene = making->scene;
+  Backend *backend = scene->backend;
   Settings *settings = making->settings;
   number_views(scene, settings->constant);
-  find_free_entries(scene, settings->constant);
   allocate_views(scene, settings->preset == PRESET_CERES);
-  scene_import_views(scene);
-  lay_out(scene, &scene->problem->arrays, making->observed, settings);
-  making->study(settings, scene->backend, &scene->layout);
-  sort_runs(scene->backend, &scene->layout);
-  backend_await_parcel(scene->backend, scene->candidate.points);
+#pragma omp taskgroup
+  {
+    if (!backend_failed(backend)) {
+#pragma omp task
+      find_free_entries(scene, settings->constant);
+#pragma omp task
+      scene_convert_views(scene);
+    }
+    layout_create(&scene->layout, backend, &scene->problem->arrays, &making->observed,
+                  scene->pose_views);
+    making->study(settings, backend, &scene->layout);
+    sort_runs(backend, &scene->layout);
+  }
+  scene->blocks.scale = backend_duplicate(backend, scene->free_entries, scene->blocks.count,
+                                          scene->blocks.width * sizeof(double));
+  scene_send_views(scene);
+  complete_scene(scene, &making->observed, settings);
+  backend_await_parcel(backend, scene->candidate.points);
   scene_take_points(scene);
 }
 
@@ -251,5 +261,6 @@ void scene_create_part(Scene *part, const Scene *whole, const sheaf_arrays *arra
   Observed observed;
   const Delivery delivery = expect(backend, arrays, (Parcel){0}, &observed);
   backend_deliver(backend, &delivery);
-  lay_out(part, arrays, observed, settings);
+  layout_create(&part->layout, backend, arrays, &observed, part->pose_views);
+  complete_scene(part, &observed, settings);
 }

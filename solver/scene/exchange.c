@@ -47,12 +47,15 @@ static void choose_origin(Scene *scene) {
   }
 }
 
-void scene_import_views(Scene *scene) {
+void scene_convert_views(const Scene *scene) {
+  for (int64_t view = 0; view < scene->blocks.views; view++)
+    import_view(scene, view, scene->imported_views + view * view_state_size(scene));
+}
+
+void scene_send_views(Scene *scene) {
   Backend *backend = scene->backend;
   if (backend_failed(backend)) return;
   const int64_t views = scene->blocks.views;
-  for (int64_t view = 0; view < views; view++)
-    import_view(scene, view, scene->imported_views + view * view_state_size(scene));
   if (!(backend->variant & VARIANT_FP64)) choose_origin(scene);
   backend_upload(backend, scene->current.views, scene->imported_views,
                  views * view_state_size(scene) * sizeof(double));
@@ -77,7 +80,8 @@ void scene_take_points(Scene *scene) {
 }
 
 void scene_import(Scene *scene) {
-  scene_import_views(scene);
+  scene_convert_views(scene);
+  scene_send_views(scene);
   backend_upload(scene->backend, scene->candidate.points, scene->problem->points,
                  scene->layout.all_points * sizeof(double[3]));
   scene_take_points(scene);

@@ -76,8 +76,10 @@ C_LINKAGE void scene_create_part(Scene *part, const Scene *whole, const sheaf_ar
 /* From the problem, and back. Parameters that did not move keep their bits. */
 C_LINKAGE void scene_import(Scene *scene);
 C_LINKAGE void scene_export(Scene *scene);
-/* The halves of an import. The second takes the points from the candidate's memory. */
-C_LINKAGE void scene_import_views(Scene *scene);
+/* The parts of an import. The first only fills `imported_views`, and may run on another thread. The
+ * last takes the points from the candidate's memory. */
+C_LINKAGE void scene_convert_views(const Scene *scene);
+C_LINKAGE void scene_send_views(Scene *scene);
 C_LINKAGE void scene_take_points(Scene *scene);
 
 typedef struct Move {

@@ -26,7 +26,11 @@ void *allocate(Backend *backend, size_t bytes) {
   return cuda_allocated(backend, cudaMalloc(&memory, bytes), &memory);
 }
 
-void release(Backend *backend, void *memory) { CUDA_CHECK(backend, cudaFree(memory)); }
+/* cudaFree would wait for the queue too, but keep other threads from sending meanwhile. */
+void release(Backend *backend, void *memory) {
+  if (backend->upload) CUDA_CHECK(backend, cudaStreamSynchronize(stream_of(backend)));
+  CUDA_CHECK(backend, cudaFree(memory));
+}
 
 size_t available(Backend *backend) {
   size_t free_bytes = 0;
