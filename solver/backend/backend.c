@@ -11,11 +11,13 @@
 #include <time.h>
 
 /* A device takes longer to allocate and free the set-up's arrays than to fill them, so they come
- * from one piece. Tiny work gains nothing by that, and huge work needs the bytes that it wastes. */
-static void make_room(Backend *backend, double bytes) {
+ * from one piece. Tiny work gains nothing by that. Huge work needs the bytes that it would waste,
+ * and gets a piece for its small arrays alone. */
+void backend_make_room(Backend *backend, double bytes) {
   backend_require(backend, bytes);
-  if (backend_is_device(backend) && bytes > 0x1p19 && bytes < 0x1p30)
-    backend_reserve(backend, (size_t)(1.1 * bytes + fmin(0.15 * bytes, 0x1p22)) + (2 << 20));
+  if (!backend_is_device(backend) || bytes <= 0x1p19) return;
+  const double ample = 1.1 * bytes + fmin(0.15 * bytes, 0x1p22) + 0x1p21;
+  backend_reserve(backend, (size_t)(bytes < 0x1p30 ? ample : 0x1p24));
 }
 
 void backend_open(Backend *backend, int device, int variant, int threads) {
@@ -29,7 +31,7 @@ void backend_open_for(Backend *backend, int device, int variant, int threads, do
     cpu_open(backend);
   else
     cuda_open(backend);
-  make_room(backend, bytes);
+  backend_make_room(backend, bytes);
   backend->partial_totals = backend_allocate(backend, MAX_PARTIAL_TOTALS, sizeof(Totals));
   backend->ticket = backend_zeros(backend, 1, sizeof(unsigned));
 }

@@ -94,7 +94,7 @@ struct Backend {
 
 /* A negative `device` is the CPU. Close the back end even if this fails. */
 void backend_open(Backend *backend, int device, int variant, int threads);
-/* The same, for work that needs at least `bytes`: see backend_require. */
+/* The same, for work that needs at least `bytes`: see backend_make_room. */
 void backend_open_for(Backend *backend, int device, int variant, int threads, double bytes);
 void backend_close(Backend *backend);
 /* Binds the calling thread to the back end's device. */
@@ -120,7 +120,9 @@ sheaf_status backend_status(const Backend *backend, sheaf_error *error);
 
 /* Fails now if `bytes` more will not fit. */
 void backend_require(Backend *backend, double bytes);
-/* Once: allocates `bytes` in one piece, from which later allocations are cut while they fit. */
+/* The same, and reserves about that much where it pays. */
+void backend_make_room(Backend *backend, double bytes);
+/* Allocates `bytes` in one piece. Later allocations are cut from the latest such while they fit. */
 void backend_reserve(Backend *backend, size_t bytes);
 /* Memory for kernels, aligned to 64 bytes; plain, zeroed, or a copy of host memory. */
 void *backend_allocate(Backend *backend, int64_t count, size_t size);
@@ -146,7 +148,7 @@ void backend_release(Backend *backend, const void *memory);
 void backend_upload(Backend *backend, void *to, const void *from, size_t bytes);
 void backend_download(Backend *backend, void *to, const void *from, size_t bytes);
 /* Calls the errand once, on this thread, even after a failure. It must wait for a parcel before it
- * queues work on it or releases it, and gets no help from other threads on a device. */
+ * queues work on it or releases it. On a device, other threads help it only with OpenMP tasks. */
 void backend_deliver(Backend *backend, const Delivery *delivery);
 void backend_await_parcel(Backend *backend, const void *to);
 void backend_copy(Backend *backend, void *to, const void *from, size_t bytes);
