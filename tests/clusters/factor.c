@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { NODES = 24, EMPTY_UNKNOWN = 31 };
+enum { NODES = 24, MOST_NODES = STRETCH_BLOCKS + 40, EMPTY_UNKNOWN = 31 };
 
 static int device;
 
@@ -21,11 +21,11 @@ static void apply(void *owner, const double *b, double *x) {
 }
 
 /* Diagonally dominant, with blocks between some nodes up to `reach` apart. */
-static Matrix random_matrix(int width, int reach, uint64_t seed, Pairs *pattern) {
-  static int32_t rows[NODES * NODES], columns[NODES * NODES];
-  const Matrix A = identity_matrix((int64_t)NODES * width);
+static Matrix random_matrix(int nodes, int width, int reach, uint64_t seed, Pairs *pattern) {
+  static int32_t rows[MOST_NODES * NODES], columns[MOST_NODES * NODES];
+  const Matrix A = identity_matrix((int64_t)nodes * width);
   *pattern = (Pairs){0, rows, columns};
-  for (int32_t a = 0; a < NODES; a++)
+  for (int32_t a = 0; a < nodes; a++)
     for (int32_t b = 0; b <= a; b++) {
       if (a != b && (a - b > reach || test_uniform(&seed) < 0.3)) continue;
       rows[pattern->count] = a, columns[pattern->count++] = b;
@@ -44,11 +44,11 @@ static void fill_blocks(Subject *subject, const Forest *forest, Matrix A) {
   const int width = subject->factor.width;
   const Matrix blocks = zero_matrix(subject->factor.count, (int64_t)width * width);
   int64_t start = 0;
-  for (int32_t node = 0; node < NODES; start += forest->depths[node++] + 1)
+  for (int32_t node = 0; node < forest->nodes; start += forest->depths[node++] + 1)
     for (int32_t above = node; above != NO_PARENT; above = forest->parents[above])
       for (int i = 0; i < width * width; i++)
         ENTRY(blocks, start + forest->depths[above], i) =
-            ENTRY(A, above * width + i / width, node * width + i % width);
+            ENTRY(A, above * width + i % width, node * width + i / width);
   backend_upload(&subject->backend, subject->factor.blocks, blocks.values,
                  blocks.rows * blocks.columns * sizeof(double));
 }
@@ -58,7 +58,7 @@ static void check_factor(int variant, int width, bool is_bf16, int reach, bool d
   Backend *backend = &subject.backend;
   Pairs pattern;
   backend_open(backend, device, variant, 1);
-  const Matrix A = random_matrix(width, reach, width + reach, &pattern);
+  const Matrix A = random_matrix(NODES, width, reach, width + reach, &pattern);
   const Matrix expected = inverse(A);
   const Matrix weights = plus(expected, 0, expected);
   if (drops)
@@ -91,9 +91,35 @@ static void the_factor_inverts_the_matrix(void **state) {
   check_factor(0, POSE_SIZE + NARROW_LENS, true, 2, false);
 }
 
+/* The root's row has more blocks than one stretch. */
+static void a_large_tree_solves_its_system(void **state) {
+  (void)state;
+  enum { WIDTH = POSE_SIZE + NARROW_LENS + 1 };
+  Subject subject;
+  Backend *backend = &subject.backend;
+  Pairs pattern;
+  backend_open(backend, device, VARIANT_FP64, 1);
+  const Matrix A = random_matrix(MOST_NODES, WIDTH, 5, 1, &pattern);
+  const Graph graph = graph_of_pairs(backend, MOST_NODES, pattern, NULL);
+  const Forest forest = dissect(backend, &graph);
+  subject.factor = inverse_factor_create(backend, &forest, pattern, WIDTH, false);
+  assert_true(subject.factor.stretches.count > MOST_NODES);
+  fill_blocks(&subject, &forest, A);
+  inverse_factor_compute(backend, &subject.factor);
+  const Matrix expected = zero_matrix(A.rows, 1);
+  uint64_t seed = 2;
+  for (int64_t i = 0; i < A.rows; i++) ENTRY(expected, i, 0) = test_normal(&seed);
+  double *x = backend_allocate(backend, A.rows, sizeof *x);
+  apply(&subject, backend_duplicate(backend, times(A, expected).values, A.rows, sizeof *x), x);
+  assert_near(relative_distance(downloaded(backend, x, A.rows), expected), 0, 1e-13);
+  backend_close(backend);
+  free_matrices();
+}
+
 int main(int argc, char **argv) {
   if (!use_backend(argc, argv)) return EXIT_SKIPPED;
   device = argc > 1 && strcmp(argv[1], "cuda") == 0 ? 0 : -1;
-  const struct CMUnitTest tests[] = {cmocka_unit_test(the_factor_inverts_the_matrix)};
+  const struct CMUnitTest tests[] = {cmocka_unit_test(the_factor_inverts_the_matrix),
+                                     cmocka_unit_test(a_large_tree_solves_its_system)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -5,6 +5,14 @@
 
 enum { GRAM_ORDER = 3 + LENS_SIZE, GRAM_SIZE = GRAM_ORDER * (GRAM_ORDER + 1) / 2 };
 
+typedef struct __attribute__((aligned(16))) Gram {
+  double entries[GRAM_SIZE];
+} Gram;
+
+DEVICE Gram *gram_of(const CoarseSpace *space, int64_t sighting) {
+  return (Gram *)space->grams + sighting;
+}
+
 /* A mode that adds less than this share to those before it is rounding, and is left out. */
 #define LEAST_COARSE_PIVOT 1e-12
 
@@ -46,10 +54,11 @@ KERNEL(sum_sightings, TEAMS) {
         UNROLLED (j, i + 1) gram[lower_at(i, j)] += row[i] * row[j];
     }
   }
-  EACH_LANE (lane)
-    if (LANE(exists, lane))
-      UNROLLED (i, GRAM_SIZE)
-        args->space.grams[(int64_t)LANE(sighting, lane) * GRAM_SIZE + i] = LANE(gram[i], lane);
+  EACH_LANE (lane) {
+    Gram own = {{0}};
+    UNROLLED (i, GRAM_SIZE) own.entries[i] = LANE(gram[i], lane);
+    if (LANE(exists, lane)) *gram_of(&args->space, LANE(sighting, lane)) = own;
+  }
 }
 
 KERNEL(factor_seen_points, TEAMS) {
@@ -60,63 +69,67 @@ KERNEL(factor_seen_points, TEAMS) {
   const Indices point = choose_index(exists, wanted, splat_index(0));
   PointNormal normal = load_normal(&args->at, stride, point);
   Doubles damping[3];
-  Doubles record[COARSE_POINT_RECORD];
+  Doubles L[6];
+  Doubles position[3];
   point_damping(&args->at, stride, point, &normal, args->lambda, damping);
   const Mask is_free = below64(splat64(0), normal.C[0] + normal.C[2] + normal.C[5]);
   UNROLLED (i, 6) normal.C[i] = splat64(0);
   EACH_LANE (lane) {
     const uint32_t *starts = space->sightings.point_starts + LANE(point, lane);
     for (int64_t sighting = starts[0]; LANE(is_free, lane) && sighting < starts[1]; sighting++)
-      UNROLLED (i, 6) LANE(normal.C[i], lane) += space->grams[sighting * GRAM_SIZE + i];
+      UNROLLED (i, 6) LANE(normal.C[i], lane) += gram_of(space, sighting)->entries[i];
   }
-  factor_point(&normal, damping, record);
-  UNROLLED (i, 3) record[6 + i] = load_at64(args->parameters.points + i * stride, point);
-  EACH_LANE (lane)
-    if (LANE(exists, lane))
-      UNROLLED (i, COARSE_POINT_RECORD)
-        space->points[(int64_t)LANE(point, lane) * COARSE_POINT_RECORD + i] = LANE(record[i], lane);
+  factor_point(&normal, damping, L);
+  UNROLLED (i, 3) position[i] = load_at64(args->parameters.points + i * stride, point);
+  EACH_LANE (lane) {
+    CoarsePoint own = {{0}, {0}};
+    UNROLLED (i, 6) own.L[i] = LANE(L[i], lane);
+    UNROLLED (i, 3) own.position[i] = LANE(position[i], lane);
+    if (LANE(exists, lane)) space->points[LANE(point, lane)] = own;
+  }
 }
 
-DEVICE double gram_entry(const double *gram, int row, int column) {
-  return gram[row < column ? lower_at(column, row) : lower_at(row, column)];
+DEVICE double gram_entry(const Gram *gram, int row, int column) {
+  return gram->entries[row < column ? lower_at(column, row) : lower_at(row, column)];
 }
 
 DEFINE_FACTOR_PRODUCTS(apply_one_factor, solve_one_point, double)
 
 /* Adds one row of T_r'(I - E C^-1 E') T_c, where T is F P on a sighting's observations. */
-DEVICE void add_sighting_pair(const CoarseSpace *space, SightingPair pair, const Anchor anchors[2],
-                              int mode, double sum[MODES]) {
-  const double *left = space->grams + (int64_t)pair.row * GRAM_SIZE;
-  const double *right = space->grams + (int64_t)pair.column * GRAM_SIZE;
-  const double *point =
-      space->points + (int64_t)space->sightings.points[pair.row] * COARSE_POINT_RECORD;
+DEVICE void add_sighting_pair(const CoarseSpace *space, SightingPair pair, const CoarsePoint *point,
+                              const Anchor anchors[2], int mode, double sum[MODES]) {
+  const Gram *left = gram_of(space, pair.row);
+  const Gram *right = gram_of(space, pair.column);
   double turn[3];
   double offset[3];
-  double motion[GRAM_ORDER];
+  double motion[3];
   UNROLLED (i, 3) {
     turn[i] = mode == i;
-    offset[i] = point[6 + i] - anchors[0].centre[i];
+    offset[i] = point->position[i] - anchors[0].centre[i];
   }
   CROSS(motion, turn, offset);
   UNROLLED (i, 3)
     motion[i] += mode == POSE_SIZE ? anchors[0].scaling * offset[i] : (double)(mode == 3 + i);
-  UNROLLED (i, LENS_SIZE) motion[3 + i] = mode == SIMILARITY_MODES + i;
 
+  /* A mode either moves the point, or picks the column of one intrinsic. */
+  const bool is_lens = mode >= SIMILARITY_MODES;
+  const int column = is_lens ? 3 + mode - SIMILARITY_MODES : 0;
   double pull[GRAM_ORDER];
   double relief[3];
-  UNROLLED (i, GRAM_ORDER) {
-    pull[i] = 0;
-    if (i < 3 || pair.row == pair.column)
-      UNROLLED (j, GRAM_ORDER) pull[i] += gram_entry(left, i, j) * motion[j];
+  UNROLLED (i, 3) {
+    pull[i] = is_lens ? gram_entry(left, i, column) : 0;
+    UNROLLED (j, 3) pull[i] += gram_entry(left, i, j) * motion[j];
   }
-  solve_one_point(point, pull, relief);
+  solve_one_point(point->L, pull, relief);
+  const bool is_own = pair.row == pair.column;
+  UNROLLED (i, 3) motion[i] = (is_own ? motion[i] : 0) - relief[i];
   UNROLLED (i, GRAM_ORDER) {
-    if (pair.row != pair.column) pull[i] = 0;
-    UNROLLED (j, 3) pull[i] -= gram_entry(right, i, j) * relief[j];
+    pull[i] = is_own && is_lens ? gram_entry(right, i, column) : 0;
+    UNROLLED (j, 3) pull[i] += gram_entry(right, i, j) * motion[j];
   }
 
   double torque[3];
-  UNROLLED (i, 3) offset[i] = point[6 + i] - anchors[1].centre[i];
+  UNROLLED (i, 3) offset[i] = point->position[i] - anchors[1].centre[i];
   CROSS(torque, offset, pull);
   UNROLLED (i, 3) {
     sum[i] += torque[i];
@@ -126,7 +139,7 @@ DEVICE void add_sighting_pair(const CoarseSpace *space, SightingPair pair, const
   UNROLLED (i, LENS_SIZE) sum[SIMILARITY_MODES + i] += pull[3 + i];
 }
 
-KERNEL(sum_link_batches, HEAVY_ITEMS) {
+KERNEL(sum_link_batches, HEAVY_ITEMS, GENERAL_LENS ? 2 : 3) {
   const CoarseSpace *space = &args->space;
   const Links *links = &space->links;
   const int64_t batch = index / MODES;
@@ -142,11 +155,23 @@ KERNEL(sum_link_batches, HEAVY_ITEMS) {
                              space->anchors[links->columns[link]]};
   const int64_t first =
       links->starts[link] + (batch - links->first_batches[link]) * links->batch_length;
-  const int64_t end = links->starts[link + 1];
+  const int64_t left = links->starts[link + 1] - first;
+  const int32_t last = (int32_t)(left < links->batch_length ? left : links->batch_length) - 1;
+  const SightingPair *pairs = links->pairs + first;
   double sum[MODES];
   UNROLLED (i, MODES) sum[i] = 0;
-  for (int64_t pair = first; pair < first + links->batch_length && pair < end; pair++)
-    add_sighting_pair(space, links->pairs[pair], anchors, (int)(index % MODES), sum);
+  /* The indices are asked for ahead, since each leads to the next. */
+  SightingPair next = pairs[0];
+  SightingPair after = pairs[last > 0];
+  uint32_t next_point = space->sightings.points[next.row];
+  for (int32_t i = 0; i <= last; i++) {
+    const SightingPair pair = next;
+    const CoarsePoint point = space->points[next_point];
+    next = after;
+    next_point = space->sightings.points[next.row];
+    after = pairs[i + 2 < last ? i + 2 : last];
+    add_sighting_pair(space, pair, &point, anchors, (int)(index % MODES), sum);
+  }
   UNROLLED (i, MODES) space->partials[index * MODES + i] = sum[i];
 }
 
@@ -174,7 +199,7 @@ KERNEL(assemble_coarse, HEAVY_ITEMS) {
     if (i == j) factor->floors[(int64_t)row * MODES + i] = LEAST_COARSE_PIVOT * fabs(sum);
   }
   if (factor->depths[row] <= factor->depths[column])
-    block_of(factor, row, column)[i * MODES + j] = sum;
+    block_of(factor, row, column)[j * MODES + i] = sum;
   else
-    block_of(factor, column, row)[j * MODES + i] = sum;
+    block_of(factor, column, row)[i * MODES + j] = sum;
 }

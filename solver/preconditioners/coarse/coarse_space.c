@@ -5,6 +5,8 @@
  * enough to find them. */
 enum { LEAST_ROUNDS = 3, NEAR_IN_TRACK = 4 };
 enum { MOST_PAIRS_AN_OBSERVATION = 2, MOST_HEIGHT = 64 };
+/* About what finding them takes for an observation. The coarse space then lives in that room. */
+enum { SORTING_BYTES = 48 };
 
 static int modes_of(const Scene *scene) {
   return SIMILARITY_MODES + scene->blocks.width - POSE_SIZE;
@@ -84,14 +86,15 @@ CoarseSpace coarse_space_create(const System *system) {
   const Scene *scene = system->scene;
   Backend *backend = system->backend;
   CoarseSpace space = {0};
+  backend_make_room(backend, (double)scene->layout.observations * SORTING_BYTES);
   choose_aggregates(&space, scene);
   const int64_t views = scene->blocks.views;
   const size_t mode_bytes = modes_of(scene) * sizeof(double);
-  const size_t gram_bytes = triangle_size(3 + scene->blocks.width - POSE_SIZE) * sizeof(double);
+  const size_t gram_bytes =
+      (triangle_size(3 + scene->blocks.width - POSE_SIZE) + 1) / 2 * sizeof(double[2]);
   backend_require(backend, (double)space.sightings.count * (double)gram_bytes);
   space.grams = backend_allocate(backend, space.sightings.count, gram_bytes);
-  space.points =
-      backend_allocate(backend, scene->layout.points, sizeof(double[COARSE_POINT_RECORD]));
+  space.points = backend_allocate(backend, scene->layout.points, sizeof *space.points);
   space.partials = backend_allocate(backend, space.links.batches, modes_of(scene) * mode_bytes);
   space.anchors = backend_allocate(backend, space.aggregates, sizeof *space.anchors);
   space.lens_weights = backend_zeros(backend, views, sizeof(double[LENS_WEIGHT_RECORD]));

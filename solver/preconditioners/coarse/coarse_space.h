@@ -12,12 +12,18 @@
 #include "preconditioners/coarse/sightings.h"
 #include "preconditioners/factor/inverse_factor.h"
 
-enum { SIMILARITY_MODES = 7, LENS_WEIGHT_RECORD = 8, COARSE_POINT_RECORD = 9 };
+enum { SIMILARITY_MODES = 7, LENS_WEIGHT_RECORD = 8 };
 
 typedef struct Anchor {
   double centre[3];
   double scaling; /* 0 where all views have that centre, so that scaling moves none; else 1 */
 } Anchor;
+
+/* Aligned, so that a GPU moves two numbers at a time. */
+typedef struct __attribute__((aligned(16))) CoarsePoint {
+  double L[6]; /* L'L = C^-1 */
+  double position[3];
+} CoarsePoint;
 
 /* On the back end. A view whose pose is held lies in no aggregate. */
 typedef struct CoarseSpace {
@@ -31,9 +37,9 @@ typedef struct CoarseSpace {
   Anchor *anchors;
   double *lens_weights; /* by view: each intrinsic's step in its mode */
   double *basis;        /* by view: its rows of P */
-  double *grams;        /* by sighting: a lower triangle */
-  double *points;       /* by point: L with L'L = C^-1, then the position */
-  double *partials;     /* by batch: a block */
+  void *grams;          /* by sighting: a lower triangle, aligned alike */
+  CoarsePoint *points;
+  double *partials; /* by batch: a block */
   double *residual, *correction;
 } CoarseSpace;
 

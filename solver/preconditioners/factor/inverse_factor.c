@@ -78,7 +78,25 @@ static Strips list_descendants(Backend *backend, const Outline *outline, const b
     }
   }
   backend_release(backend, lengths);
-  return strips_handed_over(backend, rows, nodes);
+  return rows;
+}
+
+/* `rows` is on the host. Returns no stretches where all are short. */
+static Stretches cut_rows(Backend *backend, const InverseFactor *factor, Strips rows) {
+  int32_t *starts = backend_host(backend, factor->nodes + 1L, sizeof *starts);
+  int32_t *nodes =
+      backend_host(backend, factor->nodes + factor->count / STRETCH_BLOCKS, sizeof *nodes);
+  if (backend_failed(backend)) return (Stretches){0};
+  int32_t count = 0;
+  for (int32_t node = 0; node < factor->nodes; node++) {
+    for (int64_t at = rows.starts[node]; at < rows.starts[node + 1]; at += STRETCH_BLOCKS)
+      nodes[count++] = node;
+    starts[node + 1] = count;
+  }
+  if (count == factor->nodes) return (Stretches){0};
+  return (Stretches){count, handed_over(backend, starts, factor->nodes + 1L, sizeof *starts),
+                     handed_over(backend, nodes, count, sizeof *nodes),
+                     backend_allocate(backend, count, factor->width * sizeof(double))};
 }
 
 /* Returns the most blocks that the panel holds. */
@@ -101,8 +119,11 @@ static int64_t build_structure(InverseFactor *factor, Backend *backend, const Fo
     panel_blocks = MAX(panel_blocks, (ranks[node] + 1L) * depth);
     for (int32_t j = 0; j <= depth; j++) owners[outline.columns.starts[node] + j] = node;
   }
-  factor->feeders = list_descendants(backend, &outline, filled, NULL);
-  factor->rows = list_descendants(backend, &outline, NULL, places);
+  factor->feeders =
+      strips_handed_over(backend, list_descendants(backend, &outline, filled, NULL), nodes);
+  const Strips rows = list_descendants(backend, &outline, NULL, places);
+  factor->stretches = cut_rows(backend, factor, rows);
+  factor->rows = strips_handed_over(backend, rows, nodes);
   factor->columns = strips_handed_over(backend, outline.columns, nodes);
   factor->row_places = handed_over(backend, places, factor->count, sizeof *places);
   factor->owners = handed_over(backend, owners, factor->count, sizeof *owners);
@@ -150,12 +171,16 @@ void inverse_factor_compute(Backend *backend, const InverseFactor *factor) {
   store_inverse(backend, factor->count * width * width, factor);
 }
 
+static void multiply(Backend *backend, const InverseFactor *factor, Strips strips,
+                     Stretches stretches, const double *x, double *y) {
+  const int64_t width = factor->width;
+  const StripProduct product = {strips, stretches, factor->width, factor->is_bf16, x, y};
+  multiply_strips(backend, width * (stretches.nodes ? stretches.count : factor->nodes), &product);
+  if (stretches.nodes) add_stretches(backend, width * factor->nodes, &product);
+}
+
 void inverse_factor_apply(Backend *backend, const InverseFactor *factor, const double *b,
                           double *x) {
-  const int64_t size = (int64_t)factor->nodes * factor->width;
-  multiply_strips(backend, size,
-                  &(StripProduct){factor->rows, factor->width, factor->is_bf16, b, factor->half});
-  multiply_strips(
-      backend, size,
-      &(StripProduct){factor->columns, factor->width, factor->is_bf16, factor->half, x});
+  multiply(backend, factor, factor->rows, factor->stretches, b, factor->half);
+  multiply(backend, factor, factor->columns, (Stretches){0}, factor->half, x);
 }

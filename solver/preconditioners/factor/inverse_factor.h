@@ -15,6 +15,15 @@ typedef struct Strips {
   void *values; /* Real, or Bf16 */
 } Strips;
 
+/* A root's row is as long as its tree is large, so teams take rows in stretches. */
+enum { STRETCH_BLOCKS = 256 };
+typedef struct Stretches {
+  int32_t count;
+  int32_t *starts; /* by node, and one more: its first stretch */
+  int32_t *nodes;  /* by stretch */
+  double *sums;    /* by stretch: its part of the node's product */
+} Stretches;
+
 typedef struct InverseFactor {
   int32_t nodes, width, height;
   int64_t count; /* of blocks */
@@ -22,18 +31,19 @@ typedef struct InverseFactor {
   int32_t *depths;
 
   /* The caller fills these two before each factorisation, which overwrites the blocks. */
-  double *blocks; /* see block_of; each row by row */
+  double *blocks; /* see block_of; each column by column */
   double *floors; /* by unknown: one whose pivot is not above this is dropped from the matrix */
   int *has_dropped;
 
   Strips columns, rows; /* of X; a column lists the ancestors from the root down */
+  Stretches stretches;  /* of the rows */
   int32_t *owners;      /* by block: its column's node */
   int32_t *row_places;  /* by block: its place in its row's strip */
   int32_t *by_depth;    /* the nodes */
   int32_t *ranks;       /* by node: its place among those of its depth */
   int32_t *host_level_starts;
   Strips feeders; /* by node, ascending in depth: those whose elimination may change its column */
-  double *pivots; /* by node: the transposed inverse of its diagonal block's factor */
+  double *pivots; /* by node: the inverse of its diagonal block's factor, row by row */
   double *panel;  /* the Cholesky factor's columns at the present depth */
   double *half;   /* X b */
 } InverseFactor;
@@ -65,9 +75,11 @@ DECLARE_PASS(store_inverse, InverseFactor);    /* by entry of the blocks */
 
 typedef struct StripProduct {
   Strips strips;
+  Stretches stretches; /* without nodes where the strips are taken whole */
   int32_t width;
   bool is_bf16;
   const double *x;
   double *y;
 } StripProduct;
-DECLARE_PASS(multiply_strips, StripProduct); /* by entry of y */
+DECLARE_PASS(multiply_strips, StripProduct); /* by strip or stretch, and row */
+DECLARE_PASS(add_stretches, StripProduct);   /* by entry of y */

@@ -1,5 +1,8 @@
 /* Block elimination in place. Until a node is eliminated its column holds the Schur complement,
- * and from then on Y, the inverse of the factor with unit diagonal blocks. */
+ * and from then on Y, the inverse of the factor with unit diagonal blocks.
+ *
+ * A thread takes a row of a block. Blocks lie column by column, so that neighbouring threads read
+ * neighbouring numbers. */
 #include "backend/kernel.h"
 #include "preconditioners/factor/inverse_factor.h"
 
@@ -22,7 +25,7 @@ DEVICE bool factor_pivot(const double *block, const double *floors, int width, d
   bool is_whole = true;
   UNROLLED (i, width)
     UNROLLED (j, i + 1) {
-      double entry = block[i * width + j];
+      double entry = block[j * width + i];
       UNROLLED (k, j) entry -= L[lower_at(i, k)] * L[lower_at(j, k)];
       if (j < i) {
         L[lower_at(i, j)] = entry * L[lower_at(j, j)];
@@ -48,17 +51,17 @@ DEVICE void divide_row(const Elimination *args, int64_t index, int width) {
   const int64_t node = args->nodes[index / width / (args->depth + 1)];
   const bool is_pivot = depth == args->depth;
   double *column = factor->blocks + factor->columns.starts[node] * width * width;
-  double *entries = column + ((int64_t)depth * width + row) * width;
+  double *entries = column + (int64_t)depth * width * width + row;
   double *out = is_pivot ? factor->pivots + node * width * width
                          : panel_block(args, (int32_t)node, depth, width);
   double L[WIDEST_BLOCK * (WIDEST_BLOCK + 1) / 2];
   double a[WIDEST_BLOCK];
-  UNROLLED (i, width) a[i] = is_pivot ? (double)(i == row) : entries[i];
+  UNROLLED (i, width) a[i] = is_pivot ? (double)(i == row) : entries[i * width];
   const bool is_whole = factor_pivot(column + (int64_t)args->depth * width * width,
                                      factor->floors + node * width, width, L);
   UNROLLED (i, width) {
     UNROLLED (j, i) a[i] -= L[lower_at(i, j)] * a[j];
-    out[row * width + i] = a[i] *= L[lower_at(i, i)];
+    out[i * width + row] = a[i] *= L[lower_at(i, i)];
   }
   if (is_pivot) {
     if (!is_whole && row == 0) *factor->has_dropped = 1;
@@ -68,7 +71,7 @@ DEVICE void divide_row(const Elimination *args, int64_t index, int width) {
     const int i = width - 1 - back;
     a[i] *= L[lower_at(i, i)];
     UNROLLED (j, i) a[j] -= L[lower_at(i, j)] * a[i];
-    entries[i] = -a[i];
+    entries[i * width] = -a[i];
   }
 }
 
@@ -96,27 +99,27 @@ DEVICE void eliminate_row(const Elimination *args, int64_t index, int width) {
   const int32_t own_depth = factor->depths[node];
   if (depth > own_depth || own_depth == args->depth) return;
   const int64_t start = factor->columns.starts[node];
-  double *entries = factor->blocks + ((start + depth) * width + row) * width;
+  double *entries = factor->blocks + (start + depth) * width * width + row;
   double sum[WIDEST_BLOCK];
-  UNROLLED (j, width) sum[j] = entries[j];
+  UNROLLED (j, width) sum[j] = entries[j * width];
   if (own_depth > args->depth) {
     const int64_t pivot_start = factor->columns.starts[factor->columns.nodes[start + args->depth]];
-    const double *left = factor->blocks + ((pivot_start + depth) * width + row) * width;
+    const double *left = factor->blocks + (pivot_start + depth) * width * width + row;
     const double *right = factor->blocks + (start + args->depth) * width * width;
     UNROLLED (k, width)
-      UNROLLED (j, width) sum[j] += left[k] * right[k * width + j];
+      UNROLLED (j, width) sum[j] += left[k * width] * right[j * width + k];
   } else {
     const int64_t end = factor->feeders.starts[node + 1];
     for (int64_t at = first_feeder(factor, node, args->depth); at < end; at++) {
       const int32_t pivot = factor->feeders.nodes[at];
       if (factor->depths[pivot] > args->depth) break;
-      const double *left = panel_block(args, pivot, depth, width) + row * width;
+      const double *left = panel_block(args, pivot, depth, width) + row;
       const double *right = panel_block(args, pivot, own_depth, width);
       UNROLLED (j, width)
-        UNROLLED (k, width) sum[j] -= left[k] * right[j * width + k];
+        UNROLLED (k, width) sum[j] -= left[k * width] * right[k * width + j];
     }
   }
-  UNROLLED (j, width) entries[j] = sum[j];
+  UNROLLED (j, width) entries[j * width] = sum[j];
 }
 
-KERNEL(eliminate_depth, ITEMS) { WITH_CONSTANT_WIDTH(eliminate_row); }
+KERNEL(eliminate_depth, ITEMS, 5) { WITH_CONSTANT_WIDTH(eliminate_row); }

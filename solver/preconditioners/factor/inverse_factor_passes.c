@@ -17,13 +17,13 @@ KERNEL(store_inverse, ITEMS) {
   const int column = (int)(index % area) % width;
   const int64_t node = args->owners[block];
   const int64_t ancestor = args->columns.nodes[block];
-  const double *pivot = args->pivots + ancestor * area + row;
+  const double *pivot = args->pivots + ancestor * area + (int64_t)row * width;
   double entry = 0;
   if (ancestor == node)
-    entry = pivot[(int64_t)column * width];
+    entry = pivot[column];
   else
     for (int64_t k = 0; k <= row; k++)
-      entry += pivot[k * width] * args->blocks[block * area + k * width + column];
+      entry += pivot[k] * args->blocks[block * area + (int64_t)column * width + k];
   const int64_t in_row =
       strip_at(&args->rows, width, ancestor, row, args->row_places[block]) + column;
   const int64_t in_column =
@@ -38,15 +38,20 @@ KERNEL(store_inverse, ITEMS) {
 KERNEL(multiply_strips, TEAMS) {
   const Strips *strips = &args->strips;
   const int width = args->width;
-  const int64_t node = index / width;
+  const Stretches *stretches = &args->stretches;
+  const int64_t number = index / width;
+  const int64_t node = stretches->nodes ? stretches->nodes[number] : number;
   const int32_t *nodes = strips->nodes + strips->starts[node];
   const int64_t length = strips->starts[node + 1] - strips->starts[node];
+  const int64_t begin = stretches->nodes ? (number - stretches->starts[node]) * STRETCH_BLOCKS : 0;
+  const int64_t end =
+      stretches->nodes && begin + STRETCH_BLOCKS < length ? begin + STRETCH_BLOCKS : length;
   const int64_t first = strip_at(strips, width, node, (int)(index % width), 0);
   const Indices lanes = lane_numbers();
   Doubles sums = splat64(0);
   EACH_LANE (lane) {
     double sum = 0;
-    for (int64_t place = LANE(lanes, lane); place < length; place += LANES) {
+    for (int64_t place = begin + LANE(lanes, lane); place < end; place += LANES) {
       const double *x = args->x + (int64_t)nodes[place] * width;
       const int64_t at = first + place * width;
       UNROLLED (j, WIDTH + 1)
@@ -58,5 +63,14 @@ KERNEL(multiply_strips, TEAMS) {
     LANE(sums, lane) = sum;
   }
   const double total = team_sum64(sums);
-  if (is_first_lane()) args->y[index] = total;
+  if (is_first_lane()) (stretches->nodes ? stretches->sums : args->y)[index] = total;
+}
+
+KERNEL(add_stretches, ITEMS) {
+  const int32_t *starts = args->stretches.starts + index / args->width;
+  const double *sums = args->stretches.sums + index % args->width;
+  double sum = 0;
+  for (int64_t stretch = starts[0]; stretch < starts[1]; stretch++)
+    sum += sums[stretch * args->width];
+  args->y[index] = sum;
 }
