@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Rewrites the tables and plots of REPORT.md from the logs in results/.
+"""Rewrites the tables and plots of REPORT.md and README.md from the logs in results/.
 
 usage: scripts/report.py [--check] [SHEAF]
 
@@ -34,6 +34,11 @@ PLOTS = {
     "gap-time-large-txt.svg": ("sheaf", "gpu-peers-29m"),
     "gap-time-street-2000-txt.svg": ("chain",),
     "time.svg": ("methods",),
+}
+HEADLINE = {
+    "ladybug-49": "ladybug-49",
+    "final-93": "final-93",
+    "large": "a made problem the size of final-13682",
 }
 SCALES = {
     "large": "scale-1",
@@ -148,6 +153,17 @@ GPU_SOLVERS = {
     "Ceres, CUDA": "ceres-cuda",
 }
 CPU_SOLVERS = {"Sheaf": "sheaf-cpu", "Ceres": "ceres"}
+
+
+def headline(reports: Reports) -> str:
+    cells = reports.cells(*GPU_SWEEPS)
+    observations = {cell["problem"]: int(cell["observations"]) for cell in cells}
+    times = {"Sheaf": best_times(cells, GPU_SOLVERS["Sheaf"], SOLVE)}
+    for peer in ("Caspar, best tried", "Ceres, CUDA"):
+        times[peer] = best_times(cells, GPU_SOLVERS[peer], f"{SOLVE}_low")
+    return table(["Problem", "Observations", *times],
+                 ([name, f"{observations[p]:,}", *(milliseconds(own[p]) for own in times.values())]
+                  for p, name in HEADLINE.items()))
 
 
 def endings(reports: Reports) -> str:
@@ -291,6 +307,7 @@ TABLES: dict[str, Callable[[Reports], str]] = {
     "peers-with-setup": lambda reports: comparison(reports, WITH_SETUP, GPU_SOLVERS, GPU_SWEEPS),
     "cpu": lambda reports: comparison(reports, WITH_SETUP, CPU_SOLVERS, CPU_SWEEPS),
     "two-cores": lambda reports: comparison(reports, WITH_SETUP, CPU_SOLVERS, TWO_CORE_SWEEPS),
+    "headline": headline,
     "endings": endings,
     "methods": methods,
     "large-methods": large_methods,
@@ -305,6 +322,12 @@ TABLES: dict[str, Callable[[Reports], str]] = {
 }
 
 
+def with_tables(page: str, reports: Reports) -> str:
+    return re.sub(r"(<!-- table: (\S+) -->\n).*?(<!-- end -->)",
+                  lambda found: f"{found[1]}\n{TABLES[found[2]](reports)}\n{found[3]}", page,
+                  flags=re.DOTALL)
+
+
 def main(words: list[str]) -> int:
     is_check = "--check" in words
     programs = [word for word in words if word != "--check"]
@@ -312,21 +335,20 @@ def main(words: list[str]) -> int:
     if len(programs) > 1 or not sheaf.is_file():
         print(__doc__, file=sys.stderr)
         return 2
-    paper = ROOT / "REPORT.md"
-    old = paper.read_text(encoding="utf-8")
+    old = {name: (ROOT / name).read_text(encoding="utf-8") for name in ("REPORT.md", "README.md")}
     with tempfile.TemporaryDirectory() as scratch:
         reports = Reports(sheaf, Path(scratch), draws=not is_check)
-        new = re.sub(r"(<!-- table: (\S+) -->\n).*?(<!-- end -->)",
-                     lambda found: f"{found[1]}\n{TABLES[found[2]](reports)}\n{found[3]}", old,
-                     flags=re.DOTALL)
+        new = {name: with_tables(page, reports) for name, page in old.items()}
         if is_check:
-            if new != old:
-                print("REPORT.md is out of date; run scripts/report.py", file=sys.stderr)
+            for name in old:
+                if new[name] != old[name]:
+                    print(f"{name} is out of date; run scripts/report.py", file=sys.stderr)
             return int(new != old)
         (RESULTS / "plots").mkdir(exist_ok=True)
         for name, sweeps in PLOTS.items():
             shutil.copy(reports.folder(*sweeps) / "plots" / name, RESULTS / "plots")
-    paper.write_text(new, encoding="utf-8")
+    for name, page in new.items():
+        (ROOT / name).write_text(page, encoding="utf-8")
     return 0
 
 
