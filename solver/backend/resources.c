@@ -79,14 +79,6 @@ void backend_require(Backend *backend, double bytes) {
     fail_memory(backend, backend_is_device(backend), bytes);
 }
 
-void backend_reserve(Backend *backend, size_t bytes) {
-  char *memory = backend_allocate(backend, 1, bytes);
-  if (!memory) return;
-  /* The pieces start further in, so that releasing one never finds the whole. */
-  backend->reserve = memory + PIECE_ALIGNMENT;
-  backend->reserve_end = memory + bytes / PIECE_ALIGNMENT * PIECE_ALIGNMENT;
-}
-
 /* The first gap that is large enough, or the last; else NULL. Work is queued in order, so a
  * released piece may be given out again at once. */
 static char *gap_in_reserve(const Backend *backend, size_t bytes, bool is_last) {
@@ -105,6 +97,15 @@ static char *gap_in_reserve(const Backend *backend, size_t bytes, bool is_last) 
     other = backend->resources;
   }
   return NULL;
+}
+
+void backend_reserve(Backend *backend, size_t bytes) {
+  if (gap_in_reserve(backend, bytes, false)) return;
+  char *memory = backend_allocate(backend, 1, bytes);
+  if (!memory) return;
+  /* The pieces start further in, so that releasing one never finds the whole. */
+  backend->reserve = memory + PIECE_ALIGNMENT;
+  backend->reserve_end = memory + bytes / PIECE_ALIGNMENT * PIECE_ALIGNMENT;
 }
 
 static void keep_in_reserve(Backend *backend, void *piece) { (void)backend, (void)piece; }

@@ -92,17 +92,15 @@ static void the_factor_inverts_the_matrix(void **state) {
 }
 
 /* The root's row has more blocks than one stretch. */
-static void a_large_tree_solves_its_system(void **state) {
-  (void)state;
-  enum { WIDTH = POSE_SIZE + NARROW_LENS + 1 };
+static void check_large_tree(int variant, int width, bool is_bf16, double tolerance) {
   Subject subject;
   Backend *backend = &subject.backend;
   Pairs pattern;
-  backend_open(backend, device, VARIANT_FP64, 1);
-  const Matrix A = random_matrix(MOST_NODES, WIDTH, 5, 1, &pattern);
+  backend_open(backend, device, variant, 1);
+  const Matrix A = random_matrix(MOST_NODES, width, 5, 1, &pattern);
   const Graph graph = graph_of_pairs(backend, MOST_NODES, pattern, NULL);
   const Forest forest = dissect(backend, &graph);
-  subject.factor = inverse_factor_create(backend, &forest, pattern, WIDTH, false);
+  subject.factor = inverse_factor_create(backend, &forest, pattern, width, is_bf16);
   assert_true(subject.factor.stretches.count > MOST_NODES);
   fill_blocks(&subject, &forest, A);
   inverse_factor_compute(backend, &subject.factor);
@@ -111,9 +109,16 @@ static void a_large_tree_solves_its_system(void **state) {
   for (int64_t i = 0; i < A.rows; i++) ENTRY(expected, i, 0) = test_normal(&seed);
   double *x = backend_allocate(backend, A.rows, sizeof *x);
   apply(&subject, backend_duplicate(backend, times(A, expected).values, A.rows, sizeof *x), x);
-  assert_near(relative_distance(downloaded(backend, x, A.rows), expected), 0, 1e-13);
+  assert_near(relative_distance(downloaded(backend, x, A.rows), expected), 0, tolerance);
   backend_close(backend);
   free_matrices();
+}
+
+static void a_large_tree_solves_its_system(void **state) {
+  (void)state;
+  check_large_tree(VARIANT_FP64, POSE_SIZE + NARROW_LENS + 1, false, 1e-13);
+  check_large_tree(VARIANT_GENERAL, POSE_SIZE + MAX_INTRINSICS + 1, false, 1e-6);
+  check_large_tree(0, POSE_SIZE + NARROW_LENS, true, 1e-2);
 }
 
 int main(int argc, char **argv) {

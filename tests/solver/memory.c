@@ -115,11 +115,33 @@ static void pieces_of_the_reserve_stay_apart(void **state) {
   sheaf_problem_free(problem);
 }
 
+static void a_reserve_is_replaced_only_when_it_lacks_the_room(void **state) {
+  (void)state;
+  Backend backend;
+  backend_open(&backend, uses_gpu() ? 0 : -1, 0, 1);
+  backend_reserve(&backend, 16000);
+  const int32_t *kept = backend_duplicate(&backend, &(int32_t){77}, 1, sizeof *kept);
+  for (size_t room = 8000; room <= 32000; room *= 4) {
+    const size_t before = backend.bytes;
+    backend_reserve(&backend, room);
+    assert_int_equal(backend.bytes > before, room > 16000);
+    const size_t reserved = backend.bytes;
+    backend_release(&backend, backend_zeros(&backend, 1, room - 1000));
+    assert_int_equal(backend.peak_bytes, reserved);
+  }
+  int32_t value = 0;
+  backend_download(&backend, &value, kept, sizeof value);
+  assert_int_equal(value, 77);
+  backend_close(&backend);
+}
+
 int main(int argc, char **argv) {
   if (!use_backend(argc, argv)) return EXIT_SKIPPED;
-  const struct CMUnitTest tests[] = {cmocka_unit_test(too_much_is_refused_with_the_amount),
-                                     cmocka_unit_test(pieces_of_the_reserve_stay_apart),
-                                     cmocka_unit_test(every_allocation_may_fail),
-                                     cmocka_unit_test(allocations_may_fail_during_the_upload)};
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(too_much_is_refused_with_the_amount),
+      cmocka_unit_test(pieces_of_the_reserve_stay_apart),
+      cmocka_unit_test(a_reserve_is_replaced_only_when_it_lacks_the_room),
+      cmocka_unit_test(every_allocation_may_fail),
+      cmocka_unit_test(allocations_may_fail_during_the_upload)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,12 +1,15 @@
 #include "preconditioners/coarse/coarse_space.h"
 
+#include <sys/param.h>
+
 /* Aggregates grow by rounds of matching: at least to about 2^LEAST_ROUNDS views, and further until
  * the coarse matrix is cheap to form and to factorise. Pairs of views that lie near in a track are
  * enough to find them. */
 enum { LEAST_ROUNDS = 3, NEAR_IN_TRACK = 4 };
 enum { MOST_PAIRS_AN_OBSERVATION = 2, MOST_HEIGHT = 64 };
-/* About what finding them takes for an observation. The coarse space then lives in that room. */
-enum { SORTING_BYTES = 48 };
+/* About what finding them takes for an observation. The coarse space then lives in that room, but
+ * may not fill it. */
+enum { SORTING_BYTES = 48, MOST_ROOM = 1 << 27 };
 
 static int modes_of(const Scene *scene) {
   return SIMILARITY_MODES + scene->blocks.width - POSE_SIZE;
@@ -86,7 +89,7 @@ CoarseSpace coarse_space_create(const System *system) {
   const Scene *scene = system->scene;
   Backend *backend = system->backend;
   CoarseSpace space = {0};
-  backend_make_room(backend, (double)scene->layout.observations * SORTING_BYTES);
+  backend_make_room(backend, (double)MIN(scene->layout.observations * SORTING_BYTES, MOST_ROOM));
   choose_aggregates(&space, scene);
   const int64_t views = scene->blocks.views;
   const size_t mode_bytes = modes_of(scene) * sizeof(double);

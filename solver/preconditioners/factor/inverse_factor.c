@@ -93,7 +93,11 @@ static Stretches cut_rows(Backend *backend, const InverseFactor *factor, Strips 
       nodes[count++] = node;
     starts[node + 1] = count;
   }
-  if (count == factor->nodes) return (Stretches){0};
+  if (count == factor->nodes) {
+    backend_release(backend, nodes);
+    backend_release(backend, starts);
+    return (Stretches){0};
+  }
   return (Stretches){count, handed_over(backend, starts, factor->nodes + 1L, sizeof *starts),
                      handed_over(backend, nodes, count, sizeof *nodes),
                      backend_allocate(backend, count, factor->width * sizeof(double))};
