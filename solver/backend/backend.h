@@ -122,7 +122,8 @@ sheaf_status backend_status(const Backend *backend, sheaf_error *error);
 void backend_require(Backend *backend, double bytes);
 /* The same, and reserves about that much where it pays. */
 void backend_make_room(Backend *backend, double bytes);
-/* Allocates `bytes` in one piece. Later allocations are cut from the latest such while they fit. */
+/* Allocates `bytes` in one piece, unless the last such still has that room. Later allocations are
+ * cut from it while they fit. */
 void backend_reserve(Backend *backend, size_t bytes);
 /* Memory for kernels, aligned to 64 bytes; plain, zeroed, or a copy of host memory. */
 void *backend_allocate(Backend *backend, int64_t count, size_t size);
@@ -148,9 +149,13 @@ void backend_release(Backend *backend, const void *memory);
 void backend_upload(Backend *backend, void *to, const void *from, size_t bytes);
 void backend_download(Backend *backend, void *to, const void *from, size_t bytes);
 /* Calls the errand once, on this thread, even after a failure. It must wait for a parcel before it
- * queues work on it or releases it. On a device, other threads help it only with OpenMP tasks. */
+ * queues work on it or releases it. On a device, other threads help it only with chores. */
 void backend_deliver(Backend *backend, const Delivery *delivery);
 void backend_await_parcel(Backend *backend, const void *to);
+/* A chore uses the host's memory alone, and no function of the back end. During a delivery another
+ * thread may do it, until the errand waits for it. After a failure it is left undone. */
+void backend_hand_off(Backend *backend, void (*chore)(void *context), void *context);
+void backend_await_chores(const Backend *backend);
 void backend_copy(Backend *backend, void *to, const void *from, size_t bytes);
 void backend_clear(Backend *backend, void *to, size_t bytes);
 

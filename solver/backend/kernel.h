@@ -4,7 +4,7 @@
  *   SUMMING_KERNEL(name, SHAPE) { ... }  also adds to `totals`
  *   FINISH(name) { ... }                 then runs once, with the grand `totals`
  *
- * The shape ITEMS gives each index a thread, as does HEAVY_ITEMS, which the CPU shares out in
+ * The shape ITEMS runs each index on one thread, as does HEAVY_ITEMS, which the CPU shares out in
  * smaller lots. TEAMS gives it LANES lanes: a warp, or one thread's vector registers. A number
  * after the shape asks for that many blocks on a multiprocessor, which bounds the registers.
  *

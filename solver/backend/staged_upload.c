@@ -1,6 +1,6 @@
-/* Uploads through the stages. The threads never meet at a barrier. They fill the chunks piece by
- * piece, as far ahead as there are free stages. One sends them, and helps only with the chunk that
- * it waits for. */
+/* Uploads through the stages. No barrier separates the chunks. Threads fill them piece by piece, as
+ * far ahead as there are free stages. One sends them, and helps only with the chunk that it waits
+ * for. */
 #include "backend/stages.h"
 
 #include <omp.h>
@@ -11,9 +11,8 @@
 #include <emmintrin.h>
 #endif
 
-/* In a delivery, this thread goes straight to the closing barrier, and there runs the errand's
- * tasks. */
-enum { THREAD_FOR_TASKS = 5 };
+/* In a delivery, this thread goes straight to the closing barrier, and there does the chores. */
+enum { THREAD_FOR_CHORES = 5 };
 
 struct Upload {
   const Backend *owner; /* of the stages */
@@ -125,6 +124,22 @@ void backend_await_parcel(Backend *backend, const void *to) {
   if (upload->has_failed) share_failure(backend, upload->sender);
 }
 
+/* Outside a delivery, a task would belong to the caller's team, which may cancel it. */
+void backend_hand_off(Backend *backend, void (*chore)(void *context), void *context) {
+  if (backend_failed(backend)) return;
+  if (backend->upload) {
+#pragma omp task
+    chore(context);
+  } else {
+    chore(context);
+  }
+}
+
+void backend_await_chores(const Backend *backend) {
+  if (!backend->upload) return;
+#pragma omp taskwait
+}
+
 static void prepare_delivery(Backend *backend, Upload *upload, void (*open)(Backend *)) {
   open(upload->sender); /* not on the sender's thread, where it takes thrice as long */
   pin_stages(backend);
@@ -151,7 +166,7 @@ void staged_delivery(Backend *backend, Send *send, void (*open)(Backend *),
     }
     if (thread == 0)
       delivery->errand(delivery->context);
-    else if (thread != THREAD_FOR_TASKS)
+    else if (thread != THREAD_FOR_CHORES)
       fill_chunks(&upload);
   }
   backend->upload = NULL;

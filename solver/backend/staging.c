@@ -28,7 +28,8 @@ void pin_stages(Backend *backend) {
 /* Some cores stay free: OpenMP's threads spin when they are done, and the thread that launches
  * kernels would wait milliseconds for its turn. */
 int copying_threads(const Backend *backend) {
-  const int busy = (int)(room_for_stages(backend) / STAGES / PIECE) + 1; /* see staged_delivery */
+  const int busy =
+      (int)(room_for_stages(backend) / STAGES / PIECE) + 1; /* with the one that sends */
   const int most = backend->threads - (backend->threads + 1) / 5;
   return busy < most ? busy : most;
 }

@@ -204,6 +204,12 @@ typedef struct Making {
   Observed observed;
 } Making;
 
+static void describe_views(void *context) {
+  const Making *making = context;
+  find_free_entries(making->scene, making->settings->constant);
+  scene_convert_views(making->scene);
+}
+
 /* While the parcels are on their way. All that needs no pixels comes first. */
 static void make_scene(void *context) {
   Making *making = context;
@@ -212,19 +218,12 @@ static void make_scene(void *context) {
   Settings *settings = making->settings;
   number_views(scene, settings->constant);
   allocate_views(scene, settings->preset == PRESET_CERES);
-#pragma omp taskgroup
-  {
-    if (!backend_failed(backend)) {
-#pragma omp task
-      find_free_entries(scene, settings->constant);
-#pragma omp task
-      scene_convert_views(scene);
-    }
-    layout_create(&scene->layout, backend, &scene->problem->arrays, &making->observed,
-                  scene->pose_views);
-    making->study(settings, backend, &scene->layout);
-    sort_runs(backend, &scene->layout);
-  }
+  backend_hand_off(backend, describe_views, making);
+  layout_create(&scene->layout, backend, &scene->problem->arrays, &making->observed,
+                scene->pose_views);
+  making->study(settings, backend, &scene->layout);
+  sort_runs(backend, &scene->layout);
+  backend_await_chores(backend);
   scene->blocks.scale = backend_duplicate(backend, scene->free_entries, scene->blocks.count,
                                           scene->blocks.width * sizeof(double));
   scene_send_views(scene);

@@ -7,6 +7,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 typedef struct Transfer {
   void *to;
@@ -97,13 +98,21 @@ static void open_late(Backend *backend) {
 typedef struct Receiver {
   Backend *backend;
   const Delivery *delivery;
-  int calls, whole_parcels;
+  int calls, whole_parcels, chores, chores_awaited;
 } Receiver;
+
+static void do_slow_chore(void *context) {
+  nanosleep(&(struct timespec){.tv_nsec = 3000000}, NULL);
+  ((Receiver *)context)->chores++;
+}
 
 /* Reads each parcel as soon as it may, while the later ones are on their way. */
 static void receive(void *context) {
   Receiver *self = context;
   self->calls++;
+  backend_hand_off(self->backend, do_slow_chore, self);
+  backend_await_chores(self->backend);
+  self->chores_awaited = self->chores;
   for (int i = 0; i < MOST_PARCELS; i++) {
     const Parcel parcel = self->delivery->parcels[i];
     void *seen = malloc(parcel.bytes + 1);
@@ -132,6 +141,7 @@ static int deliver(Backend *backend, const size_t sizes[MOST_PARCELS]) {
   else
     staged_delivery(backend, send_late, open_late, &delivery);
   assert_int_equal(receiver.calls, 1);
+  assert_int_equal(receiver.chores_awaited, 1);
   assert_non_null(backend->stages);
   return receiver.whole_parcels;
 }
@@ -142,7 +152,7 @@ static void an_errand_finds_each_parcel_whole(void **state) {
   static const size_t SIZES[][MOST_PARCELS] = {
       {1, 0, (2 << 20) + 1, STAGE}, {STAGE + 1, 5L * STAGE - 1, 3, 0}, {0, 9L * STAGE, 0, 20000}};
   sheaf_problem *problem = make_scene((SceneRecipe){.poses = 3, .points = 5});
-  for (int threads = 1; threads < 6; threads++) {
+  for (int threads = 1; threads < 9; threads++) {
     sheaf_solver *solver = make_solver(problem, "num_threads=%d", threads);
     Backend *backend = &solver->engine.backend;
     backend_require(backend, 2e7);

@@ -8,7 +8,7 @@
 /* Threads for each index. */
 enum { ITEMS = 1, HEAVY_ITEMS = 1, TEAMS = 32 };
 enum { BLOCK_THREADS = 128 };
-/* Starting a block takes longer than light items do, so past this many a thread takes several. */
+/* Starting a block takes longer than most items do, so past this many a thread takes several. */
 enum { ITEM_BLOCKS = 8192 };
 constexpr unsigned ALL_LANES = ~0U;
 
