@@ -12,7 +12,7 @@ static void *handed_over(Backend *backend, void *host, int64_t count, size_t siz
 }
 
 static Strips strips_handed_over(Backend *backend, Strips host, int32_t nodes) {
-  if (backend_failed(backend)) return (Strips){0};
+  if (!host.starts) return (Strips){0};
   int32_t *listed = handed_over(backend, host.nodes, host.starts[nodes], sizeof(int32_t));
   return (Strips){handed_over(backend, host.starts, nodes + 1L, sizeof(int64_t)), listed, NULL};
 }
@@ -86,7 +86,7 @@ static Stretches cut_rows(Backend *backend, const InverseFactor *factor, Strips 
   int32_t *starts = backend_host(backend, factor->nodes + 1L, sizeof *starts);
   int32_t *nodes =
       backend_host(backend, factor->nodes + factor->count / STRETCH_BLOCKS, sizeof *nodes);
-  if (backend_failed(backend)) return (Stretches){0};
+  if (!rows.starts || backend_failed(backend)) return (Stretches){0};
   int32_t count = 0;
   for (int32_t node = 0; node < factor->nodes; node++) {
     for (int64_t at = rows.starts[node]; at < rows.starts[node + 1]; at += STRETCH_BLOCKS)

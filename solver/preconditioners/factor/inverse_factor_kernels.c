@@ -21,7 +21,7 @@ enum { WIDEST_BLOCK = GENERAL_BLOCK + 1 };
   } while (0)
 
 /* Cholesky's factor with its diagonal inverted, which is 0 for a dropped unknown. */
-DEVICE bool factor_pivot(const double *block, const double *floors, int width, double *L) {
+DEVICE bool factor_pivot(const double *block, const double *floors, int64_t width, double *L) {
   bool is_whole = true;
   UNROLLED (i, width)
     UNROLLED (j, i + 1) {
@@ -37,14 +37,14 @@ DEVICE bool factor_pivot(const double *block, const double *floors, int width, d
   return is_whole;
 }
 
-DEVICE double *panel_block(const Elimination *args, int32_t node, int32_t depth, int width) {
+DEVICE double *panel_block(const Elimination *args, int32_t node, int32_t depth, int64_t width) {
   return args->factor.panel +
          ((int64_t)args->factor.ranks[node] * args->depth + depth) * width * width;
 }
 
 /* Each thread factorises the pivot for itself, which is quicker than another launch. A row a of
  * the column gives a L^-T to the panel, and becomes -a (L L')^-1. */
-DEVICE void divide_row(const Elimination *args, int64_t index, int width) {
+DEVICE void divide_row(const Elimination *args, int64_t index, int64_t width) {
   const InverseFactor *factor = &args->factor;
   const int64_t row = index % width;
   const int32_t depth = (int32_t)(index / width % (args->depth + 1));
@@ -68,7 +68,7 @@ DEVICE void divide_row(const Elimination *args, int64_t index, int width) {
     return;
   }
   UNROLLED (back, width) {
-    const int i = width - 1 - back;
+    const int i = (int)width - 1 - back;
     a[i] *= L[lower_at(i, i)];
     UNROLLED (j, i) a[j] -= L[lower_at(i, j)] * a[i];
     entries[i * width] = -a[i];
@@ -91,7 +91,7 @@ DEVICE int64_t first_feeder(const InverseFactor *factor, int32_t node, int32_t d
 
 /* With the pivots k, and the panel H: A(a, j) -= H(a, k) H(j, k)' for a node j above them, and
  * Y(a, j) += Y(a, k) Y(k, j) for one below. */
-DEVICE void eliminate_row(const Elimination *args, int64_t index, int width) {
+DEVICE void eliminate_row(const Elimination *args, int64_t index, int64_t width) {
   const InverseFactor *factor = &args->factor;
   const int64_t row = index % width;
   const int32_t depth = (int32_t)(index / width % args->depth);
