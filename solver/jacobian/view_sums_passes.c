@@ -39,10 +39,6 @@ DEVICE double mapped_entry(const Blocks *blocks, int64_t block, const double *v,
   return sum;
 }
 
-DEVICE double symmetric_entry(const double *triangle, int row, int column) {
-  return triangle[row < column ? lower_at(column, row) : lower_at(row, column)];
-}
-
 KERNEL(map_vector, ITEMS) {
   const int64_t block = index / WIDTH;
   args->vector[index] =

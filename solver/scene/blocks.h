@@ -23,6 +23,9 @@ typedef struct Blocks {
 /* Symmetric and triangular matrices keep their lower triangle, row by row. */
 PORTABLE int lower_at(int row, int column) { return row * (row + 1) / 2 + column; }
 PORTABLE int triangle_size(int width) { return lower_at(width, 0); }
+PORTABLE double symmetric_entry(const double *triangle, int row, int column) {
+  return triangle[row < column ? lower_at(column, row) : lower_at(row, column)];
+}
 
 /* A column of scale 0 counts for nothing, even where its sums have overflowed. */
 PORTABLE double scaled(double scale, double sum) { return scale == 0 ? 0 : scale * sum; }

@@ -57,7 +57,7 @@ DEVICE void finish_entry(const BlockProduct *args, int64_t block, int i, const d
   const double *diagonal = args->matrix.diagonal + block * TRIANGLE;
   double y = 0;
   UNROLLED (j, WIDTH) {
-    y += diagonal[j < i ? lower_at(i, j) : lower_at(j, i)] * args->x[block * WIDTH + j];
+    y += symmetric_entry(diagonal, j, i) * args->x[block * WIDTH + j];
     if (args->roots && j <= i) y += args->roots[block * TRIANGLE + lower_at(i, j)] * total[j];
     if (!args->roots && j == i) y += total[j];
   }

@@ -89,17 +89,13 @@ KERNEL(factor_seen_points, TEAMS) {
   }
 }
 
-DEVICE double gram_entry(const Gram *gram, int row, int column) {
-  return gram->entries[row < column ? lower_at(column, row) : lower_at(row, column)];
-}
-
 DEFINE_FACTOR_PRODUCTS(apply_one_factor, solve_one_point, double)
 
 /* Adds one row of T_r'(I - E C^-1 E') T_c, where T is F P on a sighting's observations. */
 DEVICE void add_sighting_pair(const CoarseSpace *space, SightingPair pair, const CoarsePoint *point,
                               const Anchor anchors[2], int mode, double sum[MODES]) {
-  const Gram *left = gram_of(space, pair.row);
-  const Gram *right = gram_of(space, pair.column);
+  const double *left = gram_of(space, pair.row)->entries;
+  const double *right = gram_of(space, pair.column)->entries;
   double turn[3];
   double offset[3];
   double motion[3];
@@ -117,15 +113,15 @@ DEVICE void add_sighting_pair(const CoarseSpace *space, SightingPair pair, const
   double pull[GRAM_ORDER];
   double relief[3];
   UNROLLED (i, 3) {
-    pull[i] = is_lens ? gram_entry(left, i, column) : 0;
-    UNROLLED (j, 3) pull[i] += gram_entry(left, i, j) * motion[j];
+    pull[i] = is_lens ? symmetric_entry(left, i, column) : 0;
+    UNROLLED (j, 3) pull[i] += symmetric_entry(left, i, j) * motion[j];
   }
   solve_one_point(point->L, pull, relief);
   const bool is_own = pair.row == pair.column;
   UNROLLED (i, 3) motion[i] = (is_own ? motion[i] : 0) - relief[i];
   UNROLLED (i, GRAM_ORDER) {
-    pull[i] = is_own && is_lens ? gram_entry(right, i, column) : 0;
-    UNROLLED (j, 3) pull[i] += gram_entry(right, i, j) * motion[j];
+    pull[i] = is_own && is_lens ? symmetric_entry(right, i, column) : 0;
+    UNROLLED (j, 3) pull[i] += symmetric_entry(right, i, j) * motion[j];
   }
 
   double torque[3];
