@@ -4,11 +4,7 @@
 #include "support/scenes.h"
 #include "support/testing.h"
 
-#include <string.h>
-
 enum { NODES = 24, MOST_NODES = STRETCH_BLOCKS + 40, EMPTY_UNKNOWN = 31 };
-
-static int device;
 
 typedef struct Subject {
   Backend backend;
@@ -53,21 +49,28 @@ static void fill_blocks(Subject *subject, const Forest *forest, Matrix A) {
                  blocks.rows * blocks.columns * sizeof(double));
 }
 
+/* Opens the subject's back end, and factorises A there. */
+static void factorise(Subject *subject, int variant, int width, bool is_bf16, Matrix A,
+                      Pairs pattern) {
+  Backend *backend = &subject->backend;
+  backend_open(backend, uses_gpu() ? 0 : -1, variant, 1);
+  const Graph graph = graph_of_pairs(backend, (int32_t)(A.rows / width), pattern, NULL);
+  const Forest forest = dissect(backend, &graph);
+  subject->factor = inverse_factor_create(backend, &forest, pattern, width, is_bf16);
+  fill_blocks(subject, &forest, A);
+  inverse_factor_compute(backend, &subject->factor);
+}
+
 static void check_factor(int variant, int width, bool is_bf16, int reach, bool drops) {
   Subject subject;
   Backend *backend = &subject.backend;
   Pairs pattern;
-  backend_open(backend, device, variant, 1);
   const Matrix A = random_matrix(NODES, width, reach, width + reach, &pattern);
   const Matrix expected = inverse(A);
   const Matrix weights = plus(expected, 0, expected);
   if (drops)
     ENTRY(A, EMPTY_UNKNOWN, EMPTY_UNKNOWN) = ENTRY(expected, EMPTY_UNKNOWN, EMPTY_UNKNOWN) = 0;
-  const Graph graph = graph_of_pairs(backend, NODES, pattern, NULL);
-  const Forest forest = dissect(backend, &graph);
-  subject.factor = inverse_factor_create(backend, &forest, pattern, width, is_bf16);
-  fill_blocks(&subject, &forest, A);
-  inverse_factor_compute(backend, &subject.factor);
+  factorise(&subject, variant, width, is_bf16, A, pattern);
   assert_near(scaled_distance(matrix_of(backend, A.rows, apply, &subject), expected, weights), 0,
               variant & VARIANT_FP64 ? 1e-13
               : is_bf16              ? 2e-2
@@ -96,14 +99,9 @@ static void check_large_tree(int variant, int width, bool is_bf16, double tolera
   Subject subject;
   Backend *backend = &subject.backend;
   Pairs pattern;
-  backend_open(backend, device, variant, 1);
   const Matrix A = random_matrix(MOST_NODES, width, 5, 1, &pattern);
-  const Graph graph = graph_of_pairs(backend, MOST_NODES, pattern, NULL);
-  const Forest forest = dissect(backend, &graph);
-  subject.factor = inverse_factor_create(backend, &forest, pattern, width, is_bf16);
+  factorise(&subject, variant, width, is_bf16, A, pattern);
   assert_true(subject.factor.stretches.count > MOST_NODES);
-  fill_blocks(&subject, &forest, A);
-  inverse_factor_compute(backend, &subject.factor);
   const Matrix expected = zero_matrix(A.rows, 1);
   uint64_t seed = 2;
   for (int64_t i = 0; i < A.rows; i++) ENTRY(expected, i, 0) = test_normal(&seed);
@@ -123,7 +121,6 @@ static void a_large_tree_solves_its_system(void **state) {
 
 int main(int argc, char **argv) {
   if (!use_backend(argc, argv)) return EXIT_SKIPPED;
-  device = argc > 1 && strcmp(argv[1], "cuda") == 0 ? 0 : -1;
   const struct CMUnitTest tests[] = {cmocka_unit_test(the_factor_inverts_the_matrix),
                                      cmocka_unit_test(a_large_tree_solves_its_system)};
   return cmocka_run_group_tests(tests, NULL, NULL);

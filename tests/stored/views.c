@@ -318,7 +318,7 @@ static void indices_are_right_past_two_to_the_31(void **state) {
 
 int main(int argc, char **argv) {
   if (!use_backend(argc, argv)) return EXIT_SKIPPED;
-  if (argc > 1 && !strcmp(argv[1], "cuda")) device = 0;
+  if (uses_gpu()) device = 0;
   const struct CMUnitTest tests[] = {
       SHAPE_TEST("mixed blocks, and rows that lack E or F", 14, 6, 5, .e_share = 0.2,
                  .f_share = 0.25),
