@@ -126,13 +126,17 @@ def best_times(cells: list[Cell], pattern: str, measure: str) -> dict[str, float
     return times
 
 
+def rival_times(cells: list[Cell], patterns: Iterable[str], measure: str) -> list[dict[str, float]]:
+    """The first pattern's medians, then each other's fastest samples."""
+    ours, *theirs = patterns
+    return [best_times(cells, ours, measure),
+            *(best_times(cells, pattern, f"{measure}_low") for pattern in theirs)]
+
+
 def comparison(reports: Reports, measure: str, labels: dict[str, str],
                sweeps: tuple[str, ...]) -> str:
     """The first label's median, then each other's fastest sample with its ratio to that."""
-    cells = reports.cells(*sweeps)
-    ours, *theirs = labels.values()
-    own = best_times(cells, ours, measure)
-    peers = [best_times(cells, pattern, f"{measure}_low") for pattern in theirs]
+    own, *peers = rival_times(reports.cells(*sweeps), labels.values(), measure)
     rows = [[problem, milliseconds(own[problem])] for problem in PROBLEMS]
     means = ["geometric mean, benchmark set", ""]
     for peer in peers:
@@ -158,11 +162,10 @@ CPU_SOLVERS = {"Sheaf": "sheaf-cpu", "Ceres": "ceres"}
 def headline(reports: Reports) -> str:
     cells = reports.cells(*GPU_SWEEPS)
     observations = {cell["problem"]: int(cell["observations"]) for cell in cells}
-    times = {"Sheaf": best_times(cells, GPU_SOLVERS["Sheaf"], SOLVE)}
-    for peer in ("Caspar, best tried", "Ceres, CUDA"):
-        times[peer] = best_times(cells, GPU_SOLVERS[peer], f"{SOLVE}_low")
-    return table(["Problem", "Observations", *times],
-                 ([name, f"{observations[p]:,}", *(milliseconds(own[p]) for own in times.values())]
+    labels = ("Sheaf", "Caspar, best tried", "Ceres, CUDA")
+    times = rival_times(cells, (GPU_SOLVERS[label] for label in labels), SOLVE)
+    return table(["Problem", "Observations", *labels],
+                 ([name, f"{observations[p]:,}", *(milliseconds(own[p]) for own in times)]
                   for p, name in HEADLINE.items()))
 
 
