@@ -1,4 +1,4 @@
-#include "scene/walk.h"
+#include "scene/point_block.h"
 
 #include "jacobian/normal_product.h"
 
@@ -9,21 +9,20 @@ KERNEL(normal_point_pass, TEAMS) {
   const NormalProduct *product = &args->product;
   const int64_t stride = args->layout.points;
   const Track track = track_of(args->layout.slice[index]);
-  Reals position[4];
-  Reals y[4];
+  Reals record[POINT_RECORD];
+  Reals *y = record + AT_POINT_STEP;
   Reals sum[3] = {splat(0), splat(0), splat(0)};
-  gather((const Real *)at->points, POINT_RECORD, track.point, 4, position);
+  gather((const Real *)at->points, POINT_RECORD, track.point, POINT_RECORD, record);
   UNROLLED (i, 3)
     y[i] = -narrow(load_at64(product->point_scale + i * stride, track.point) *
                    load_at64(product->point_x + i * stride, track.point));
-  y[3] = splat(0);
-  scatter((Real *)at->points + AT_POINT_STEP, POINT_RECORD, track.point, track.leads, 4, y);
+  scatter_point_steps(at, &track, record);
   for (int64_t slot = track.first_slot; slot < track.end_slot; slot += LANES) {
     const Indices views = load_index(args->layout.slot_views + slot);
     Reals view[RECORD_SIZE];
     Reals u[2];
     gather((const Real *)at->views, RECORD_SIZE, view_in(views), RECORD_SIZE, view);
-    const Projection seen = project_records(at, view, view_in(views), position, track.point,
+    const Projection seen = project_records(at, view, view_in(views), record, track.point,
                                             slot_weights(at, slot, views));
     apply_jacobians(&seen, view, view + AT_STEP, y, u);
     add_to_point(&seen, view, u, sum);

@@ -21,7 +21,7 @@ DEVICE Indices first_views(const Layout *layout, Slice slice) {
 /* y = C^-1 E'F x for the points of one slice, row by row. */
 typedef struct SliceWalk {
   Track track;
-  Reals position[4], factor[FACTOR_RECORD], sum[3];
+  Reals record[POINT_RECORD], factor[FACTOR_SIZE], sum[3];
 } SliceWalk;
 
 DEVICE SliceWalk begin_slice(const Layout *layout, const Linearization *at, Slice slice) {
@@ -29,8 +29,7 @@ DEVICE SliceWalk begin_slice(const Layout *layout, const Linearization *at, Slic
   const Track track = walk.track = track_of(slice);
   UNROLLED (i, 3) walk.sum[i] = splat(0);
   prefetch(layout->slot_views + track.first_slot, (track.end_slot - track.first_slot) * 4);
-  gather((const Real *)at->points, POINT_RECORD, track.point, 4, walk.position);
-  gather((const Real *)at->factors, FACTOR_RECORD, track.point, FACTOR_RECORD, walk.factor);
+  gather_point(at, track.point, walk.record, walk.factor);
   return walk;
 }
 
@@ -38,19 +37,17 @@ DEVICE SliceWalk begin_slice(const Layout *layout, const Linearization *at, Slic
 DEVICE void add_slots(const Linearization *at, SliceWalk *walk, uint32_t slot, Indices views,
                       const Reals *view) {
   Reals u[2];
-  const Projection seen = project_records(at, view, view_in(views), walk->position,
-                                          walk->track.point, slot_weights(at, slot, views));
+  const Projection seen = project_records(at, view, view_in(views), walk->record, walk->track.point,
+                                          slot_weights(at, slot, views));
   apply_jacobians(&seen, view, view + AT_STEP, NULL, u);
   add_to_point(&seen, view, u, walk->sum);
 }
 
 DEVICE void end_slice(const Linearization *at, SliceWalk *walk) {
   const Track *track = &walk->track;
-  Reals y[4];
   UNROLLED (i, 3) walk->sum[i] = group_sum(walk->sum[i], track->log_lanes);
-  solve_point(walk->factor, walk->sum, y);
-  y[3] = splat(0);
-  scatter((Real *)at->points + AT_POINT_STEP, POINT_RECORD, track->point, track->leads, 4, y);
+  solve_point(walk->factor, walk->sum, walk->record + AT_POINT_STEP);
+  scatter_point_steps(at, track, walk->record);
 }
 
 DEVICE void walk_slice(const RecomputePass *args, const Linearization *at, Slice slice,

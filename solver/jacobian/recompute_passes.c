@@ -20,7 +20,7 @@ typedef struct EntryPlaces {
 
 typedef struct EntryValues {
   Indices point;
-  Reals record[POINT_RECORD], factor[FACTOR_RECORD], residual[2], weight;
+  Reals record[POINT_RECORD], factor[FACTOR_SIZE], residual[2], weight;
 } EntryValues;
 
 DEVICE EntryPlaces find_entries(const Layout *layout, Run run, int32_t first) {
@@ -35,8 +35,7 @@ DEVICE EntryValues gather_entries(const Linearization *at, EntryPlaces places) {
   EntryValues values;
   values.point = places.row.point;
   values.weight = one_if(places.row.is_real);
-  gather((const Real *)at->points, POINT_RECORD, places.row.point, POINT_RECORD, values.record);
-  gather((const Real *)at->factors, FACTOR_RECORD, places.row.point, FACTOR_RECORD, values.factor);
+  gather_point(at, places.row.point, values.record, values.factor);
   load_pairs_at((const Real *)at->residuals, places.slot, values.residual);
   if (at->weights) {
     values.weight *= load_at((const Real *)at->weights, places.slot);

@@ -6,10 +6,14 @@ static StoredPass pass_of(const Stored *self) {
   StoredPass pass = {.rows = self->rows,
                      .layout = scene->layout,
                      .at = scene->at,
+                     .damped = scene->at,
                      .blocks = scene->blocks,
                      .point_rows = self->E.blocks.columns.starts,
                      .view_sums = self->sums.partials};
-  if (self->rounded_factors) pass.at.factors = self->rounded_factors;
+  if (self->rounded_points) {
+    pass.damped.points = self->rounded_points;
+    pass.damped.factors = self->rounded_factors;
+  }
   return pass;
 }
 
@@ -65,7 +69,7 @@ static void fill(const Stored *self) {
 static void damp_rounded_points(const Stored *self, double lambda) {
   const StoredPass pass = pass_of(self);
   Scene rounded = *self->scene;
-  rounded.at = pass.at;
+  rounded.at = pass.damped;
   sum_stored_normals(rounded.backend, rounded.layout.points, &pass);
   scene_damp_points(&rounded, lambda);
 }

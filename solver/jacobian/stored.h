@@ -30,8 +30,8 @@ typedef struct Stored {
   bool uses_csr;
   StoredRows rows;
   StoredPart E, F;
-  ViewSums sums;         /* with one partial sum for each view */
-  void *rounded_factors; /* under bf16: as the scene's, but of the rounded E */
+  ViewSums sums;                          /* with one partial sum for each view */
+  void *rounded_points, *rounded_factors; /* under bf16: as the scene's, but of the rounded E */
 } Stored;
 
 enum { E_CELL_SIZE = 2 * 3 };
@@ -48,6 +48,7 @@ typedef struct StoredPass {
   StoredRows rows;
   Layout layout;
   Linearization at;
+  Linearization damped; /* the same, but with the points' records that suit the stored E */
   Blocks blocks;
   BlockSparse matrix;
   const uint32_t *point_rows; /* by point, and one more: its first observation */

@@ -55,8 +55,10 @@ static void create_vectors(Stored *self, bool eliminates) {
   rows->residuals = backend_allocate(backend, rows->count, 2 * real);
   rows->row_vector = backend_zeros(backend, rows->count, 2 * real);
   if (eliminates) rows->row_weights = backend_allocate(backend, rows->count, 4 * real);
-  if (rows->values.is_bf16)
+  if (rows->values.is_bf16) {
+    self->rounded_points = backend_allocate(backend, scene->layout.points, POINT_RECORD * real);
     self->rounded_factors = backend_allocate(backend, scene->layout.points, FACTOR_RECORD * real);
+  }
   rows->point_vector = backend_zeros(backend, self->E.blocks.columns.size, real);
   rows->view_vector = backend_zeros(backend, self->F.blocks.columns.size, real);
   rows->view_gradient = backend_zeros(backend, self->F.blocks.columns.size, real);

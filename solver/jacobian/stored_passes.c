@@ -69,9 +69,10 @@ KERNEL(sum_stored_normals, ITEMS) {
 KERNEL(reduce_stored_rows, ITEMS) {
   const StoredRows *rows = &args->rows;
   const int64_t point = rows->points[index];
-  const Real *factor = (const Real *)args->at.factors + point * FACTOR_RECORD;
-  const Real *z = (const Real *)args->at.points + point * POINT_RECORD + AT_POINT_STEP;
+  const Real *z = (const Real *)args->damped.points + point * POINT_RECORD + AT_POINT_STEP;
+  Real factor[FACTOR_SIZE];
   Real Q[2][3];
+  UNROLLED (i, FACTOR_SIZE) factor[i] = point_factor_entry(&args->damped, point, i);
   UNROLLED (i, 2) {
     Real E[3];
     load_sparse_values(rows->values, stored_e_at(index) + 3L * i, 3, E);
@@ -103,8 +104,10 @@ KERNEL(read_stored_views, ITEMS) {
 
 KERNEL(solve_stored_points, ITEMS) {
   Real *vector = (Real *)args->rows.point_vector + 3 * index;
+  Real factor[FACTOR_SIZE];
   Real y[3];
-  solve_stored_point((const Real *)args->at.factors + index * FACTOR_RECORD, vector, y);
+  UNROLLED (i, FACTOR_SIZE) factor[i] = point_factor_entry(&args->damped, index, i);
+  solve_stored_point(factor, vector, y);
   UNROLLED (i, 3) {
     ((Real *)args->at.points)[index * POINT_RECORD + AT_POINT_STEP + i] = y[i];
     vector[i] = -y[i];

@@ -27,11 +27,11 @@ KERNEL(prepare_cgnr_points, TEAMS) {
 
 /* The factors are of the blocks before their scaling. */
 KERNEL(solve_cgnr_points, ITEMS) {
-  double L[6];
+  double L[FACTOR_SIZE];
   double unit[3];
   double r[3];
   double z[3];
-  UNROLLED (i, 6) L[i] = ((const Real *)args->at.factors)[index * FACTOR_RECORD + i];
+  UNROLLED (i, FACTOR_SIZE) L[i] = point_factor_entry(&args->at, index, i);
   UNROLLED (i, 3) {
     unit[i] = 1 / args->at.point_scale[i * args->all_points + index];
     r[i] = unit[i] * args->in[i * args->points + index];

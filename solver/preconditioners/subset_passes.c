@@ -29,11 +29,11 @@ KERNEL(damp_subset_points, TEAMS) {
 /* Puts t = C^-1 r into the point's record, and into `out` with its scale. */
 KERNEL(start_subset_points, ITEMS) {
   const int64_t place = args->places[index];
-  double L[6];
+  double L[FACTOR_SIZE];
   double unit[3];
   double r[3];
   double t[3];
-  UNROLLED (i, 6) L[i] = ((const Real *)args->part.factors)[index * FACTOR_RECORD + i];
+  UNROLLED (i, FACTOR_SIZE) L[i] = point_factor_entry(&args->part, index, i);
   UNROLLED (i, 3) {
     unit[i] = 1 / args->whole.point_scale[i * args->all_points + place];
     r[i] = unit[i] * args->in[args->size + i * args->points + place];

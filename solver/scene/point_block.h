@@ -24,6 +24,29 @@ typedef struct PointNormal {
 DEFINE_FACTOR_PRODUCTS(apply_factor, solve_point, Reals)
 DEFINE_FACTOR_PRODUCTS(apply_factor64, solve_point64, Doubles)
 
+/* Where the point's record keeps an entry of the factor from FACTOR_RECORD on. */
+DEVICE int place_in_point(int entry) { return (entry - FACTOR_RECORD) * AT_POINT_STEP + 3; }
+
+DEVICE void gather_point(const Linearization *at, Indices point, Reals record[POINT_RECORD],
+                         Reals factor[FACTOR_SIZE]) {
+  gather((const Real *)at->points, POINT_RECORD, point, POINT_RECORD, record);
+  gather((const Real *)at->factors, FACTOR_RECORD, point, FACTOR_RECORD, factor);
+  UNROLLED (i, FACTOR_SIZE)
+    if (i >= FACTOR_RECORD) factor[i] = record[place_in_point(i)];
+}
+
+DEVICE Real point_factor_entry(const Linearization *at, int64_t point, int entry) {
+  if (entry < FACTOR_RECORD) return ((const Real *)at->factors)[point * FACTOR_RECORD + entry];
+  return ((const Real *)at->points)[point * POINT_RECORD + place_in_point(entry)];
+}
+
+/* Writes the second half of the tracks' records, from `record`. */
+DEVICE void scatter_point_steps(const Linearization *at, const Track *track,
+                                const Reals record[POINT_RECORD]) {
+  scatter((Real *)at->points + AT_POINT_STEP, POINT_RECORD, track->point, track->leads,
+          POINT_RECORD - AT_POINT_STEP, record + AT_POINT_STEP);
+}
+
 DEVICE PointNormal load_normal(const Linearization *at, int64_t stride, Indices point) {
   PointNormal normal;
   UNROLLED (i, 6) normal.C[i] = load_at64(at->normals + i * stride, point);

@@ -55,12 +55,15 @@ KERNEL(damp_points, TEAMS) {
   Doubles position[3];
   Reals record[POINT_RECORD];
   Reals low[LOW_RECORD];
-  Reals factor[FACTOR_RECORD];
+  Reals factor[FACTOR_SIZE];
   UNROLLED (i, 3) position[i] = load_at64(args->from.points + i * stride, point);
   round_position(args->at.origin, position, record, low);
   UNROLLED (i, 3) record[AT_POINT_STEP + i] = narrow(damped.z[i]);
-  UNROLLED (i, 6) factor[i] = narrow(damped.L[i]);
-  record[3] = record[7] = low[3] = factor[6] = factor[7] = splat(0);
+  UNROLLED (i, FACTOR_SIZE) {
+    factor[i] = narrow(damped.L[i]);
+    if (i >= FACTOR_RECORD) record[place_in_point(i)] = factor[i];
+  }
+  low[3] = splat(0);
   scatter((Real *)args->at.points, POINT_RECORD, point, exists, POINT_RECORD, record);
   scatter((Real *)args->at.factors, FACTOR_RECORD, point, exists, FACTOR_RECORD, factor);
   if (args->at.point_lows)

@@ -13,7 +13,10 @@ typedef struct Parameters {
   double *points; /* coordinate by coordinate, `all_points` apart */
 } Parameters;
 
-enum { POINT_RECORD = 8, AT_POINT_STEP = 4, FACTOR_RECORD = 8, LOW_RECORD = 4, NORMAL_SIZE = 9 };
+/* A point's record has two halves, each of three coordinates and one entry of the point's factor.
+ * The factor's first four entries have a record of their own. So none is padded. */
+enum { POINT_RECORD = 8, AT_POINT_STEP = 4, FACTOR_RECORD = 4, FACTOR_SIZE = 6 };
+enum { LOW_RECORD = 4, NORMAL_SIZE = 9 };
 
 /* The void pointers are to Real. Positions count from `origin` and are rounded; where that is too
  * coarse, the `lows` hold what rounding lost. */

@@ -37,17 +37,16 @@ KERNEL(sum_pair_run, TEAMS) {
     const Indices pair = choose_index(is_real, first + lane_numbers(), splat_index(length - 1));
     const Indices marked = load_at_index(args->plan.points + run.begin, pair);
     const Indices point = marked ^ (marked >> 31);
-    Reals position[4];
-    Reals factor[FACTOR_RECORD];
+    Reals record[POINT_RECORD];
+    Reals factor[FACTOR_SIZE];
     PairSide sides[2];
-    gather((const Real *)at->points, POINT_RECORD, point, 4, position);
-    gather((const Real *)at->factors, FACTOR_RECORD, point, FACTOR_RECORD, factor);
+    gather_point(at, point, record, factor);
     UNROLLED (i, 2) {
       Reals weight = one_if(is_real);
       if (at->weights)
         weight *= load_at((const Real *)at->weights,
                           load_at_index((const int32_t *)args->plan.slots[i] + run.begin, pair));
-      find_side(at, views[i], run.views[i], position, factor, point, weight, &sides[i]);
+      find_side(at, views[i], run.views[i], record, factor, point, weight, &sides[i]);
     }
     const Reals coupling = choose(marked < 0, splat(1), times);
     Reals M[2][2];
