@@ -8,6 +8,8 @@
 #include "preconditioners/block_diagonal.h"
 
 C_LINKAGE bool can_fuse(const Cg *cg, const System *system);
+/* Gives a system that can fuse its `start_early`, where that pays. */
+C_LINKAGE void offer_early_start(System *system);
 /* Does all that a LinearSolver's `solve` must. */
 C_LINKAGE void solve_fused(Cg *cg, System *system);
 

@@ -6,6 +6,7 @@ static void *create(System *system) {
   if (system->settings->explicit_schur_complement) explicit_schur_create(system);
   Cg *cg = backend_host(system->backend, 1, sizeof *cg);
   if (cg) *cg = cg_create(system, system->size);
+  if (!backend_failed(system->backend) && can_fuse(cg, system)) offer_early_start(system);
   return cg;
 }
 

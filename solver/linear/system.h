@@ -28,6 +28,10 @@ struct System {
   /* y = A x, without the blocks' damping: the Jacobian's S unless a solver sets another. */
   void (*product)(void *owner, const double *x, double *y);
   void *product_owner;
+
+  /* NULL, or queues a step's first work ahead of `solve`, at the parameters last evaluated. */
+  void (*start_early)(System *system);
+  double early_lambda; /* the damping that it had; 0 if none followed the last evaluation */
 };
 
 typedef struct LinearSolver {

@@ -24,8 +24,29 @@ void engine_open(Engine *engine, sheaf_problem *problem, Settings *settings, Pha
 
 void engine_close(Engine *engine) { backend_close(&engine->backend); }
 
-static Report awaited_report(Engine *engine) {
-  phases_await(engine->system.phases);
+/* A small problem's GPU would stand idle while the host judges an evaluation and launches the next
+ * step. So that step begins before the verdict, and begins again if the verdict is another. Returns
+ * the mark between the two. */
+static int64_t start_early(Engine *engine, bool is_of_candidate) {
+  System *system = &engine->system;
+  phase_enter(system->phases, PHASE_REDUCE, 0);
+  const int64_t evaluated = phases_last_mark(system->phases);
+  system->lambda = system->early_lambda;
+  if (is_of_candidate) scene_swap_parameters(&engine->scene);
+  system->start_early(system);
+  if (is_of_candidate) scene_swap_parameters(&engine->scene);
+  phase_enter(system->phases, NO_PHASE, 0);
+  return evaluated;
+}
+
+static Report awaited_report(Engine *engine, bool is_of_candidate) {
+  System *system = &engine->system;
+  system->early_lambda = system->start_early ? engine->likely_lambda : 0;
+  engine->likely_lambda = 0;
+  if (system->early_lambda > 0)
+    backend_wait(&engine->backend, start_early(engine, is_of_candidate));
+  else
+    phases_await(system->phases);
   return ranks_report(engine->ranks,
                       backend_failed(&engine->backend) ? (Report){0} : *engine->scene.report);
 }
@@ -33,7 +54,7 @@ static Report awaited_report(Engine *engine) {
 Report engine_evaluate(Engine *engine) {
   phase_enter(engine->system.phases, PHASE_EVALUATE, evaluation_bytes(&engine->scene, false));
   scene_evaluate(&engine->scene);
-  return awaited_report(engine);
+  return awaited_report(engine, false);
 }
 
 Report engine_try_step(Engine *engine, double lambda, bool moved) {
@@ -46,5 +67,5 @@ Report engine_try_step(Engine *engine, double lambda, bool moved) {
   phase_enter(system->phases, PHASE_EVALUATE, evaluation_bytes(&engine->scene, true));
   scene_try(&engine->scene, &(Move){system->step, system->damping, system->point_step, lambda,
                                     system->settings->point_iterations});
-  return awaited_report(engine);
+  return awaited_report(engine, true);
 }

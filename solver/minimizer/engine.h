@@ -10,6 +10,8 @@ typedef struct Engine {
   const LinearSolver *method;
   void *method_state;
   Ranks *ranks; /* NULL for a single process */
+  /* The damping of the step that will probably follow the next evaluation; 0 for no guess. */
+  double likely_lambda;
 } Engine;
 
 /* Does the set-up, and resolves the preconditioner. Close the engine even if this fails. */

@@ -44,13 +44,18 @@ static bool is_rounded(const Minimizer *self) {
   return self->settings->precision != PRECISION_FP64;
 }
 
+static Report evaluate_current(const Minimizer *self) {
+  self->engine->likely_lambda = 1 / self->region.radius;
+  return engine_evaluate(self->engine);
+}
+
 static void promote(Minimizer *self, sheaf_iteration *iteration) {
   solver_promote(self->solver, self->has_moved);
   self->has_moved = self->is_stale = false;
   self->is_fresh = true;
   self->region.ceiling = trust_region_start(self->settings).ceiling;
   iteration->breakdown = "beyond the range of fp32; going on in fp64";
-  engine_evaluate(self->engine);
+  evaluate_current(self);
   if (!backend_failed(&self->engine->backend)) system_scale_columns(&self->engine->system);
 }
 
@@ -120,7 +125,7 @@ static void test_tolerances(Minimizer *self, const Report *report, const sheaf_i
 }
 
 static void accept(Minimizer *self, const Report *report, sheaf_iteration *step) {
-  scene_accept(&self->engine->scene);
+  scene_swap_parameters(&self->engine->scene);
   self->cost = report->cost;
   self->has_moved = self->is_fresh = step->accepted = true;
   self->is_stale = false;
@@ -185,10 +190,11 @@ static void take_step(Minimizer *self) {
   snprintf(name, sizeof name, "iteration %d", ++phases->iteration);
   range_pop();
   range_push(name);
-  if (self->is_stale) engine_evaluate(self->engine);
+  if (self->is_stale) evaluate_current(self);
   const sheaf_iteration *last = &self->solver->iterations[self->summary->iteration_count - 1];
   self->engine->system.iterations_before = last->linear_iterations;
   self->engine->system.eta = forcing_tolerance(self->settings, last->linear_iterations);
+  self->engine->likely_lambda = 1 / trust_region_after_success(self->region);
   const Report report = engine_try_step(self->engine, 1 / self->region.radius, self->is_fresh);
   self->is_fresh = false;
   self->is_stale = true;
@@ -220,12 +226,12 @@ static sheaf_status refuse_start(const sheaf_problem *problem, sheaf_error *erro
 
 static bool start(Minimizer *self) {
   scene_split_positions(&self->engine->scene, false);
-  const Report report = engine_evaluate(self->engine);
+  const Report report = evaluate_current(self);
   if (!isfinite(report.cost)) return false;
   self->cost = self->summary->initial_cost = report.cost;
   sheaf_iteration first = {.accepted = true};
   follow_reach(self, report.reach, &first);
-  if (self->is_stale) engine_evaluate(self->engine);
+  if (self->is_stale) evaluate_current(self);
   self->is_stale = false;
   if (!first.breakdown && !backend_failed(&self->engine->backend))
     system_scale_columns(&self->engine->system);

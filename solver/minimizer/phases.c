@@ -63,13 +63,17 @@ void phase_detail(Phases *phases, Phase phase, double bytes) {
     phase_enter(phases, phases->trace ? phase : phases->current, bytes);
 }
 
+int64_t phases_last_mark(const Phases *phases) {
+  return phases->pending[phases->pending_count - 1].mark;
+}
+
 void phases_await(Phases *phases) {
   if (phases->current == NO_PHASE) {
     backend_finish(phases->backend);
     return;
   }
   phase_enter(phases, NO_PHASE, 0);
-  backend_wait(phases->backend, phases->pending[phases->pending_count - 1].mark);
+  backend_wait(phases->backend, phases_last_mark(phases));
 }
 
 void phases_settle(Phases *phases) {

@@ -35,6 +35,8 @@ C_LINKAGE void phases_reset(Phases *phases, Backend *backend, bool trace);
 C_LINKAGE void phase_enter(Phases *phases, Phase phase, double bytes);
 /* The same under `trace`; otherwise the present phase goes on. */
 C_LINKAGE void phase_detail(Phases *phases, Phase phase, double bytes);
+/* The mark at which the present phase began. */
+C_LINKAGE int64_t phases_last_mark(const Phases *phases);
 /* Ends the present phase, and waits for the back end. */
 C_LINKAGE void phases_await(Phases *phases);
 /* Ends the present phase, waits for the back end and brings the totals up to date. */

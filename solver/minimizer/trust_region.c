@@ -18,6 +18,11 @@ void trust_region_accept(TrustRegion *region, double ratio) {
   region->next_shrink = 2;
 }
 
+double trust_region_after_success(TrustRegion region) {
+  trust_region_accept(&region, 1);
+  return region.radius;
+}
+
 void trust_region_reject(TrustRegion *region) {
   region->radius /= region->next_shrink;
   region->next_shrink *= 2;

@@ -22,7 +22,7 @@ void scene_try(Scene *scene, const Move *move) {
   evaluate(scene->backend, scene->layout.slices, &pass);
 }
 
-void scene_accept(Scene *scene) {
+void scene_swap_parameters(Scene *scene) {
   const Parameters old = scene->current;
   scene->current = scene->candidate;
   scene->candidate = old;

@@ -96,7 +96,8 @@ typedef struct Move {
 C_LINKAGE void scene_evaluate(Scene *scene);
 /* Moves the candidate parameters away from the current ones, and does the same there. */
 C_LINKAGE void scene_try(Scene *scene, const Move *move);
-C_LINKAGE void scene_accept(Scene *scene);
+/* Makes the candidate current, and the other way round. */
+C_LINKAGE void scene_swap_parameters(Scene *scene);
 /* Rounds the current views into their records, and finds their maps. */
 C_LINKAGE void scene_round_views(Scene *scene);
 /* Writes the steps that the unknowns x give the views into their records. */

@@ -72,6 +72,45 @@ static void a_second_try_takes_the_same_step(void **state) {
   assert_near(cost_of_second_try("precision=fp64") / cost_of_second_try(STORED), 1, 1e-9);
 }
 
+/* With `may_start_early`, a GPU begins each step before the last one is judged. */
+static sheaf_solver *solved(sheaf_problem *problem, const char *options, bool may_start_early) {
+  sheaf_solver *solver = make_solver(problem, "%s num_iterations=25", options);
+  System *system = &solver->engine.system;
+  assert_int_equal(system->start_early != NULL, backend_is_device(system->backend));
+  if (!may_start_early) system->start_early = NULL;
+  solve_checked(solver);
+  return solver;
+}
+
+static void an_early_start_changes_no_bit(void **state) {
+  (void)state;
+  static const char *const OPTIONS[] = {"precision=fp32", "precision=fp64 loss=huber"};
+  int rejected = 0;
+  int foreseen = 0;
+  int unforeseen = 0;
+  for (int i = 0; i < 4; i++) {
+    const SceneRecipe recipe = {
+        .poses = 12, .points = 200, .cameras = i / 2 * 3, .noise = 1, .disturbance = 300};
+    sheaf_problem *problems[] = {make_scene(recipe), make_scene(recipe)};
+    sheaf_solver *early = solved(problems[0], OPTIONS[i % 2], true);
+    sheaf_solver *late = solved(problems[1], OPTIONS[i % 2], false);
+    assert_int_equal(early->summary.iteration_count, late->summary.iteration_count);
+    for (size_t step = 1; step < late->summary.iteration_count; step++) {
+      const sheaf_iteration *own = &late->iterations[step];
+      assert_true(early->iterations[step].cost == own->cost);
+      assert_true(early->iterations[step].ratio == own->ratio);
+      rejected += !own->accepted;
+      foreseen += own->accepted && own->ratio > 0.99;
+      unforeseen += own->accepted && own->ratio < 0.9;
+    }
+    assert_memory_equal(problems[0]->points, problems[1]->points, sizeof(double[200][3]));
+    sheaf_solver_free(early);
+    sheaf_solver_free(late);
+    for (int j = 0; j < 2; j++) sheaf_problem_free(problems[j]);
+  }
+  assert_true(rejected && foreseen && unforeseen);
+}
+
 /* A view with one observation has a block of rank 2. Rounding hides so little damping. */
 static void a_singular_block_is_shifted(void **state) {
   (void)state;
@@ -99,6 +138,7 @@ int main(int argc, char **argv) {
   if (!use_backend(argc, argv)) return EXIT_SKIPPED;
   const struct CMUnitTest tests[] = {cmocka_unit_test(every_size_takes_the_same_step),
                                      cmocka_unit_test(a_second_try_takes_the_same_step),
+                                     cmocka_unit_test(an_early_start_changes_no_bit),
                                      cmocka_unit_test(a_singular_block_is_shifted)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
