@@ -75,7 +75,9 @@ void backend_close(Backend *backend) {
 void backend_require(Backend *backend, double bytes) {
   if (backend_failed(backend)) return;
   backend->required_bytes = backend->bytes + (size_t)fmin(bytes, 0x1p62);
-  if (bytes > WORTH_ASKING_BYTES && bytes > (double)backend->operations->available(backend))
+  const double reserved = (double)(backend->reserve_end - backend->reserve); /* may be free */
+  if (bytes > WORTH_ASKING_BYTES &&
+      bytes > reserved + (double)backend->operations->available(backend))
     fail_memory(backend, backend_is_device(backend), bytes);
 }
 

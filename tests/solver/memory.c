@@ -135,12 +135,30 @@ static void a_reserve_is_replaced_only_when_it_lacks_the_room(void **state) {
   backend_close(&backend);
 }
 
+static size_t nothing_available(Backend *backend) { return (void)backend, 0; }
+
+static void work_that_may_fit_in_the_reserve_is_not_refused(void **state) {
+  (void)state;
+  Backend backend;
+  backend_open(&backend, uses_gpu() ? 0 : -1, 0, 1);
+  backend_reserve(&backend, 400000000);
+  BackendOperations full = *backend.operations;
+  full.available = nothing_available;
+  backend.operations = &full;
+  backend_require(&backend, 3e8);
+  assert_false(backend_failed(&backend));
+  backend_require(&backend, 5e8);
+  assert_int_equal(backend.failure.status, SHEAF_OUT_OF_MEMORY);
+  backend_close(&backend);
+}
+
 int main(int argc, char **argv) {
   if (!use_backend(argc, argv)) return EXIT_SKIPPED;
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(too_much_is_refused_with_the_amount),
       cmocka_unit_test(pieces_of_the_reserve_stay_apart),
       cmocka_unit_test(a_reserve_is_replaced_only_when_it_lacks_the_room),
+      cmocka_unit_test(work_that_may_fit_in_the_reserve_is_not_refused),
       cmocka_unit_test(every_allocation_may_fail),
       cmocka_unit_test(allocations_may_fail_during_the_upload)};
   return cmocka_run_group_tests(tests, NULL, NULL);
