@@ -179,6 +179,22 @@ static void an_errand_learns_of_a_lost_parcel(void **state) {
   }
 }
 
+/* As a task of the caller's team, it would be put off, and lost if that team were cancelled. */
+static void outside_a_delivery_a_chore_is_done_at_once(void **state) {
+  (void)state;
+  Backend backend;
+  backend_open(&backend, -1, 0, 2);
+  Receiver receiver = {0};
+#pragma omp parallel num_threads(2)
+#pragma omp master
+  {
+    backend_hand_off(&backend, do_slow_chore, &receiver);
+    receiver.chores_awaited = receiver.chores;
+  }
+  assert_int_equal(receiver.chores_awaited, 1);
+  backend_close(&backend);
+}
+
 static void a_failure_ends_a_transfer(void **state) {
   (void)state;
   enum { BYTES = 4 << 20 };
@@ -201,6 +217,7 @@ int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {cmocka_unit_test(staged_transfers_keep_every_byte),
                                      cmocka_unit_test(an_errand_finds_each_parcel_whole),
                                      cmocka_unit_test(an_errand_learns_of_a_lost_parcel),
+                                     cmocka_unit_test(outside_a_delivery_a_chore_is_done_at_once),
                                      cmocka_unit_test(a_failure_ends_a_transfer)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
