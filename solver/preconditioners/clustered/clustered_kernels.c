@@ -13,11 +13,7 @@ KERNEL(fill_clusters, ITEMS) {
   const int32_t column = matrix->columns[block];
   if (row != column) {
     const double share = args->groups[row] == args->groups[column] ? 1 : args->coupling;
-    const double entry = share * block_entry(matrix, block, i, j);
-    if (factor->depths[row] < factor->depths[column])
-      block_of(factor, row, column)[j * width + i] = entry;
-    else
-      block_of(factor, column, row)[i * width + j] = entry;
+    set_coupling(factor, row, column, i, j, share * block_entry(matrix, block, i, j));
   } else if (j <= i) {
     const double *triangles = row < args->views ? matrix->diagonal : args->blocks;
     double entry = triangles[(int64_t)row * triangle_size(width) + lower_at(i, j)];
@@ -27,6 +23,6 @@ KERNEL(fill_clusters, ITEMS) {
       entry = fabs(entry) * (1 + args->shift) + args->damping[unknown];
       factor->floors[unknown] = 0.25 * args->damping[unknown];
     }
-    block_of(factor, row, row)[j * width + i] = entry;
+    set_coupling(factor, row, row, i, j, entry);
   }
 }

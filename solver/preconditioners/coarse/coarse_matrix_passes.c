@@ -3,10 +3,10 @@
 
 #include "preconditioners/coarse/coarse_space.h"
 
-enum { GRAM_ORDER = 3 + LENS_SIZE, GRAM_SIZE = GRAM_ORDER * (GRAM_ORDER + 1) / 2 };
+enum { GRAM_ORDER = GRAM_ORDER_FOR(WIDTH), GRAM_SIZE = GRAM_ORDER * (GRAM_ORDER + 1) / 2 };
 
 typedef struct __attribute__((aligned(16))) Gram {
-  double entries[GRAM_SIZE];
+  double entries[GRAM_ROOM_FOR(WIDTH)];
 } Gram;
 
 DEVICE Gram *gram_of(const CoarseSpace *space, int64_t sighting) {
@@ -194,8 +194,5 @@ KERNEL(assemble_coarse, HEAVY_ITEMS) {
     }
     if (i == j) factor->floors[(int64_t)row * MODES + i] = LEAST_COARSE_PIVOT * fabs(sum);
   }
-  if (factor->depths[row] <= factor->depths[column])
-    block_of(factor, row, column)[j * MODES + i] = sum;
-  else
-    block_of(factor, column, row)[i * MODES + j] = sum;
+  set_coupling(factor, row, column, i, j, sum);
 }

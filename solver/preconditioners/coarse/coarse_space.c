@@ -93,8 +93,7 @@ CoarseSpace coarse_space_create(const System *system) {
   choose_aggregates(&space, scene);
   const int64_t views = scene->blocks.views;
   const size_t mode_bytes = modes_of(scene) * sizeof(double);
-  const size_t gram_bytes =
-      (triangle_size(3 + scene->blocks.width - POSE_SIZE) + 1) / 2 * sizeof(double[2]);
+  const size_t gram_bytes = sizeof(double) * (size_t)GRAM_ROOM_FOR(scene->blocks.width);
   backend_require(backend, (double)space.sightings.count * (double)gram_bytes);
   space.grams = backend_allocate(backend, space.sightings.count, gram_bytes);
   space.points = backend_allocate(backend, scene->layout.points, sizeof *space.points);

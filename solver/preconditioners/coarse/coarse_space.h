@@ -25,6 +25,11 @@ typedef struct __attribute__((aligned(16))) CoarsePoint {
   double position[3];
 } CoarsePoint;
 
+/* The order of a sighting's Gram matrix for blocks of a width, and the doubles that its lower
+ * triangle takes when it is aligned alike. */
+#define GRAM_ORDER_FOR(width) (3 - POSE_SIZE + (width))
+#define GRAM_ROOM_FOR(width) ((GRAM_ORDER_FOR(width) * (GRAM_ORDER_FOR(width) + 1) + 2) / 4 * 2)
+
 /* On the back end. A view whose pose is held lies in no aggregate. */
 typedef struct CoarseSpace {
   int32_t aggregates;
@@ -37,7 +42,7 @@ typedef struct CoarseSpace {
   Anchor *anchors;
   double *lens_weights; /* by view: each intrinsic's step in its mode */
   double *basis;        /* by view: its rows of P */
-  void *grams;          /* by sighting: a lower triangle, aligned alike */
+  void *grams;          /* by sighting */
   CoarsePoint *points;
   double *partials; /* by batch: a block */
   double *residual, *correction;

@@ -54,6 +54,15 @@ PORTABLE double *block_of(const InverseFactor *factor, int32_t ancestor, int32_t
          (factor->columns.starts[node] + factor->depths[ancestor]) * factor->width * factor->width;
 }
 
+/* Entry (i, j) of A's block of two nodes, of which either may be the other's ancestor. */
+PORTABLE void set_coupling(const InverseFactor *factor, int32_t row, int32_t column, int64_t i,
+                           int64_t j, double entry) {
+  if (factor->depths[row] <= factor->depths[column])
+    block_of(factor, row, column)[j * factor->width + i] = entry;
+  else
+    block_of(factor, column, row)[i * factor->width + j] = entry;
+}
+
 /* `pattern` is where A is not zero, on the host. `width` is the blocks' of the scene, or one more.
  */
 C_LINKAGE InverseFactor inverse_factor_create(Backend *backend, const Forest *forest, Pairs pattern,
