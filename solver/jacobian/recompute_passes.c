@@ -68,6 +68,14 @@ enum { SUM_PARTS = 1 };
 enum { PART_SIZE = BLOCK_SUM_SIZE / SUM_PARTS };
 static_assert(BLOCK_SUM_SIZE % SUM_PARTS == 0, "the parts are of one size");
 
+/* The sums leave a GPU too few warps to hide a gather. In fp32 it has the registers for a second
+ * row. */
+#if defined(__CUDACC__) && !REAL_IS_DOUBLE
+enum { ROWS_AHEAD = 1 };
+#else
+enum { ROWS_AHEAD = 0 };
+#endif
+
 DEVICE void sum_part(const RecomputePass *args, const Linearization *at, Run run, int first_sum) {
   Reals view[RECORD_SIZE];
   Reals sum[BLOCK_SUM_SIZE];
@@ -76,9 +84,15 @@ DEVICE void sum_part(const RecomputePass *args, const Linearization *at, Run run
   prefetch(args->layout.entry_points + run.begin, (run.end - run.begin) * 4L);
   prefetch(args->layout.entry_slots + run.begin, (run.end - run.begin) * 4L);
   EntryPlaces places = find_entries(&args->layout, run, run.begin);
+  EntryValues values;
+  if (ROWS_AHEAD) {
+    values = gather_entries(at, places);
+    places = find_entries(&args->layout, run, run.begin + LANES);
+  }
   for (int32_t first = run.begin; first < run.end; first += LANES) {
-    const EntryValues values = gather_entries(at, places);
-    places = find_entries(&args->layout, run, first + LANES);
+    const EntryValues latest = gather_entries(at, places);
+    places = find_entries(&args->layout, run, first + (1 + ROWS_AHEAD) * LANES);
+    if (!ROWS_AHEAD) values = latest;
     const Projection seen = project_records(at, view, splat_index(run.view), values.record,
                                             values.point, values.weight);
     Reals reduced[2] = {values.residual[0], values.residual[1]};
@@ -99,12 +113,13 @@ DEVICE void sum_part(const RecomputePass *args, const Linearization *at, Run run
         sum[AT_GRADIENT + i] += F[k][i] * values.residual[k];
       }
     }
+    values = latest;
   }
   STORE_TEAM_SUMS(sum + first_sum, PART_SIZE,
                   (Real *)args->partials + (int64_t)run.partial * BLOCK_SUM_SIZE + first_sum);
 }
 
-KERNEL(sum_run_blocks, TEAMS, REAL_IS_DOUBLE || GENERAL_LENS ? 2 : 4) {
+KERNEL(sum_run_blocks, TEAMS, REAL_IS_DOUBLE || GENERAL_LENS ? 2 : 3) {
   const Run run = run_from_end(&args->layout, index);
   UNROLLED (part, SUM_PARTS) IN_OWN_CASE(args->at, sum_part(args, &known, run, part * PART_SIZE));
 }
