@@ -10,16 +10,24 @@ KERNEL(add_runs, ITEMS) {
   args->sums[index] = args->is_final ? scaled(args->blocks.scale[index], sum) : sum;
 }
 
+/* One team may have all views to add, and must not wait for each in turn. */
 KERNEL(add_shared_views, TEAMS) {
+  enum { IN_FLIGHT = LANES / 2 };
   const int32_t *starts = args->blocks.shared_starts + index / args->size;
   const double *sums = args->sums + index % args->size;
+  const int64_t end = starts[1];
+  const Indices lanes = lane_numbers();
   Doubles own = splat64(0);
-  for (int32_t first = starts[0]; first < starts[1]; first += LANES) {
-    const Indices views = first + lane_numbers();
-    EACH_LANE (lane)
-      if (LANE(views, lane) < starts[1])
-        LANE(own, lane) += sums[(int64_t)LANE(views, lane) * args->size];
-  }
+  EACH_LANE (lane)
+    for (int64_t first = (int64_t)starts[0] + LANE(lanes, lane); first < end;
+         first += IN_FLIGHT * LANES) {
+      double values[IN_FLIGHT];
+      UNROLLED (i, IN_FLIGHT) {
+        const int64_t view = first + (int64_t)i * LANES;
+        values[i] = view < end ? sums[view * args->size] : 0;
+      }
+      UNROLLED (i, IN_FLIGHT) LANE(own, lane) += values[i];
+    }
   const double sum = team_sum64(own);
   if (is_first_lane()) args->sums[args->blocks.views * args->size + index] = sum;
 }
