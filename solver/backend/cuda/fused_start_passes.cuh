@@ -47,7 +47,7 @@ DEVICE bool invert_rows(const double lower_row[WIDTH], int own, double damping, 
   return __all_sync(ALL_LANES, is_sound || lane_numbers() >= WIDTH);
 }
 
-SUMMING_KERNEL(fused_start, TEAMS, GENERAL_LENS ? 2 : 4) {
+SUMMING_KERNEL(fused_start, TEAMS, GENERAL_LENS ? 3 : 4) {
   __shared__ double by_warp[BLOCK_THREADS / LANES][BLOCK_SUM_SIZE];
   const bool has_row = lane_numbers() < WIDTH;
   const int own = has_row ? lane_numbers() : 0;
@@ -71,12 +71,15 @@ SUMMING_KERNEL(fused_start, TEAMS, GENERAL_LENS ? 2 : 4) {
                          scaled(scale, sums[AT_GRADIENT + own]), totals);
   }
 
-  double column[WIDTH];
-  double shift = 0;
-  while (!invert_rows(row, own, damping, shift, column))
-    if (!raise_shift(&shift, args->diagonal.report)) break;
-  UNROLLED (i, WIDTH)
-    if (has_row && i >= own) set_factor_entry(args->factors, index, lower_at(i, own), column[i]);
+  /* Every attempt is stored. The compiler would else leave the inverse until after the loop, and
+   * keep the whole factor in each lane for it. */
+  for (double shift = 0;;) {
+    double column[WIDTH];
+    const bool is_sound = invert_rows(row, own, damping, shift, column);
+    UNROLLED (i, WIDTH)
+      if (has_row && i >= own) set_factor_entry(args->factors, index, lower_at(i, own), column[i]);
+    if (is_sound || !raise_shift(&shift, args->diagonal.report)) break;
+  }
 }
 
 FINISH(fused_start) { report_gradient(&args->diagonal, totals); }
