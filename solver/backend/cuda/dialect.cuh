@@ -18,6 +18,14 @@ constexpr unsigned ALL_LANES = ~0U;
 #define KERNEL_GROUP VARIANT_COUNT
 #endif
 
+/* Read anew each time. The compiler would else find all addresses that depend on it before a loop,
+ * and leave too few registers for the work. */
+DEVICE unsigned thread_number() {
+  unsigned number;
+  asm volatile("mov.u32 %0, %%tid.x;" : "=r"(number));
+  return number;
+}
+
 DEVICE double inverse_root(double value) { return rsqrt(value); }
 
 DEVICE double warp_sum(double value) {

@@ -26,14 +26,6 @@ struct MainLenses {
   Real steps[MAIN_LENSES][WIDTH];
 };
 
-/* Read anew each time. The compiler would else find every stage's addresses before the loop, and
- * leave the passes too few registers to issue their loads early. */
-DEVICE unsigned thread_number() {
-  unsigned number;
-  asm volatile("mov.u32 %0, %%tid.x;" : "=r"(number));
-  return number;
-}
-
 DEVICE int warp_number() { return thread_number() / LANES; }
 DEVICE int warp_count() { return blockDim.x / LANES; }
 

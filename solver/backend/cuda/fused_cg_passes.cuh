@@ -2,9 +2,8 @@
  * point, the pass by view, and the update of the blocks, in fused_blocks.cuh. Every thread block
  * adds up the same partial sums in the same order, and so reaches the same verdict. */
 #include "backend/cuda/fused_blocks.cuh"
+#include "backend/cuda/grid_barrier.cuh"
 #include "jacobian/products.h"
-
-#include <cooperative_groups.h>
 
 /* Wide lenses leave too few warps to hide a gather, but registers to spare. */
 constexpr bool READS_AHEAD = GENERAL_LENS && !REAL_IS_DOUBLE;
@@ -114,30 +113,32 @@ DEVICE void advance_together(const FusedCg *args, Progress *progress, MainLenses
 }
 
 static __global__ void __launch_bounds__(MOST_FUSED_WARPS *LANES, 1)
-    JOIN(LAUNCHER(fused_cg), kernel)(const FusedCg args, BlockTotals *totals) {
+    JOIN(LAUNCHER(fused_cg), kernel)(const FusedCg args, BlockTotals *totals, unsigned *ticket) {
+  __shared__ GridBarrier barrier;
   __shared__ Progress progress;
   __shared__ MainLenses lenses;
   __shared__ FirstWork first_works[MOST_FUSED_WARPS];
   __shared__ int slices_taken;
   FirstWork *first = &first_works[warp_number()];
   double sums[CG_SUMS] = {};
-  if (threadIdx.x == 0) progress = Progress{};
+  if (threadIdx.x == 0) progress = Progress{}, barrier = GridBarrier{ticket, 0};
   BlockEntry entry = fetch_view(&args, first_work(), uint2{}, false);
   find_first_work(&args, first);
   for (;;) {
     if (threadIdx.x == 0) slices_taken = warp_count();
     __syncthreads();
     update_blocks(&args, &progress, entry, &lenses, sums);
-    cooperative_groups::this_grid().sync();
+    meet_grid(&barrier);
     pass_by_point(&args, first, &slices_taken);
     if (progress.stopped) break;
-    cooperative_groups::this_grid().sync();
+    meet_grid(&barrier);
     pass_by_view(&args, first, &sums[1]);
     publish_sums(&args, &lenses, sums, totals);
-    cooperative_groups::this_grid().sync();
+    meet_grid(&barrier);
     advance_together(&args, &progress, &lenses, totals);
     entry = fetch_view(&args, first_work(), first->partials, true);
   }
+  if (threadIdx.x == 0) leave_grid(&barrier);
   if (blockIdx.x == 0 && threadIdx.x == 0) report_progress(&args.vectors.stopping, &progress);
 }
 REGISTER_KERNEL(fused_cg);
@@ -148,7 +149,7 @@ void LAUNCHER(fused_cg)(Backend *backend, int64_t count, const FusedCg *args) {
       count / 4, 1, std::min(backend->multiprocessors, MOST_FUSED_BLOCKS));
   const unsigned warps =
       (unsigned)std::clamp<int64_t>(count / blocks + 2, LEAST_FUSED_WARPS, MOST_FUSED_WARPS);
-  void *arguments[] = {const_cast<FusedCg *>(args), &backend->partial_totals};
+  void *arguments[] = {const_cast<FusedCg *>(args), &backend->partial_totals, &backend->ticket};
   CUDA_CHECK(backend,
              cudaLaunchCooperativeKernel((const void *)JOIN(LAUNCHER(fused_cg), kernel), blocks,
                                          warps * LANES, arguments, 0, stream_of(backend)));
