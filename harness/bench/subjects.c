@@ -69,7 +69,7 @@ static Measurement arithmetic(Bench *bench) {
 }
 
 static Measurement evaluation(Bench *bench) {
-  scene_evaluate(bench->scene);
+  scene_evaluate(bench->scene, 0);
   return (Measurement){.bytes = evaluation_bytes(bench->scene, false)};
 }
 

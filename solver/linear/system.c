@@ -55,7 +55,7 @@ void system_scale_columns(System *system) {
   const Diagonal diagonal = system_diagonal(system);
   scale_blocks(system->backend, system->size, &diagonal);
   /* A Jacobian stored in bf16 has replaced the points' normal equations by its own. */
-  if (system->settings->precision == PRECISION_BF16) scene_evaluate(scene);
+  if (system->settings->precision == PRECISION_BF16) scene_evaluate(scene, 0);
 }
 
 void system_refresh(System *system) {

@@ -51,9 +51,14 @@ static Report awaited_report(Engine *engine, bool is_of_candidate) {
                       backend_failed(&engine->backend) ? (Report){0} : *engine->scene.report);
 }
 
+/* The columns' scales come after the first evaluation. */
+static double next_lambda(const Engine *engine) {
+  return engine->system.is_scaled ? 0 : engine->likely_lambda;
+}
+
 Report engine_evaluate(Engine *engine) {
   phase_enter(engine->system.phases, PHASE_EVALUATE, evaluation_bytes(&engine->scene, false));
-  scene_evaluate(&engine->scene);
+  scene_evaluate(&engine->scene, next_lambda(engine));
   return awaited_report(engine, false);
 }
 
@@ -66,6 +71,6 @@ Report engine_try_step(Engine *engine, double lambda, bool moved) {
   engine->method->solve(engine->method_state, system);
   phase_enter(system->phases, PHASE_EVALUATE, evaluation_bytes(&engine->scene, true));
   scene_try(&engine->scene, &(Move){system->step, system->damping, system->point_step, lambda,
-                                    system->settings->point_iterations});
+                                    system->settings->point_iterations, next_lambda(engine)});
   return awaited_report(engine, true);
 }

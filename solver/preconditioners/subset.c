@@ -144,7 +144,7 @@ static void values(void *state, System *system) {
   scene_split_positions(scene, whole->at.point_lows);
   const SubsetPass pass = pass_of(self, system, whole->current.points, scene->current.points);
   gather_subset_points(system->backend, pass.points, &pass);
-  scene_evaluate(scene);
+  scene_evaluate(scene, 0);
   recompute_jacobian.refresh(self->jacobian, 1, true);
   /* This pass also puts a loss's weights into the order that the pass by view reads. */
   if (scene->at.weights) recompute_jacobian.sum_blocks(self->jacobian, false, (BlockSums){0});

@@ -223,6 +223,9 @@ SUMMING_KERNEL(evaluate, TEAMS, (GENERAL_LENS && REAL_IS_DOUBLE) ? 3 : 4) {
     UNROLLED (i, 3) state.normal.g[i] = choose64(is_free, state.normal.g[i], splat64(0));
   }
   store_normal(&args->at, stride, &track, &state.normal);
+  if (args->move.next_lambda > 0)
+    record_point(&args->at, stride, track.point, track.leads, X, &state.normal,
+                 args->move.next_lambda);
   UNROLLED (i, 3) {
     if (args->move.step) store_at64(args->to.points + i * stride, track.point, track.leads, X[i]);
     raise_to_lanes(&totals->peak[1], state.nearness * magnitude64(X[i] - args->at.origin[i]));

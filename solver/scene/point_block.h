@@ -120,3 +120,22 @@ DEVICE void round_position(const double origin[3], const Doubles position[3], Re
     low[i] = narrow(shifted - widen(high[i]));
   }
 }
+
+/* Fills the records of the points in the lanes of `mask`. */
+DEVICE void record_point(const Linearization *at, int64_t stride, Indices point, Mask mask,
+                         const Doubles position[3], const PointNormal *normal, double lambda) {
+  const DampedPoint damped = damp_point(at, stride, point, normal, lambda);
+  Reals record[POINT_RECORD];
+  Reals low[LOW_RECORD];
+  Reals factor[FACTOR_SIZE];
+  round_position(at->origin, position, record, low);
+  UNROLLED (i, 3) record[AT_POINT_STEP + i] = narrow(damped.z[i]);
+  UNROLLED (i, FACTOR_SIZE) {
+    factor[i] = narrow(damped.L[i]);
+    if (i >= FACTOR_RECORD) record[place_in_point(i)] = factor[i];
+  }
+  low[3] = splat(0);
+  scatter((Real *)at->points, POINT_RECORD, point, mask, POINT_RECORD, record);
+  scatter((Real *)at->factors, FACTOR_RECORD, point, mask, FACTOR_RECORD, factor);
+  if (at->point_lows) scatter((Real *)at->point_lows, LOW_RECORD, point, mask, LOW_RECORD, low);
+}

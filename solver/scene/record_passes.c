@@ -50,24 +50,9 @@ KERNEL(damp_points, TEAMS) {
   const Mask exists = wanted < count;
   const Indices point = choose_index(exists, wanted, splat_index(count - 1));
   const PointNormal normal = load_normal(&args->at, stride, point);
-  const DampedPoint damped = damp_point(&args->at, stride, point, &normal, args->move.lambda);
-
   Doubles position[3];
-  Reals record[POINT_RECORD];
-  Reals low[LOW_RECORD];
-  Reals factor[FACTOR_SIZE];
   UNROLLED (i, 3) position[i] = load_at64(args->from.points + i * stride, point);
-  round_position(args->at.origin, position, record, low);
-  UNROLLED (i, 3) record[AT_POINT_STEP + i] = narrow(damped.z[i]);
-  UNROLLED (i, FACTOR_SIZE) {
-    factor[i] = narrow(damped.L[i]);
-    if (i >= FACTOR_RECORD) record[place_in_point(i)] = factor[i];
-  }
-  low[3] = splat(0);
-  scatter((Real *)args->at.points, POINT_RECORD, point, exists, POINT_RECORD, record);
-  scatter((Real *)args->at.factors, FACTOR_RECORD, point, exists, FACTOR_RECORD, factor);
-  if (args->at.point_lows)
-    scatter((Real *)args->at.point_lows, LOW_RECORD, point, exists, LOW_RECORD, low);
+  record_point(&args->at, stride, point, exists, position, &normal, args->move.lambda);
 }
 
 KERNEL(scale_points, ITEMS) {

@@ -11,13 +11,15 @@ static ScenePass pass_of(const Scene *scene, const Move *move) {
                      .report = scene->report};
 }
 
-void scene_evaluate(Scene *scene) {
-  const ScenePass pass = pass_of(scene, &(Move){0});
+void scene_evaluate(Scene *scene, double next_lambda) {
+  const ScenePass pass = pass_of(scene, &(Move){.next_lambda = next_lambda});
+  scene->next_lambda = next_lambda;
   evaluate(scene->backend, scene->layout.slices, &pass);
 }
 
 void scene_try(Scene *scene, const Move *move) {
   const ScenePass pass = pass_of(scene, move);
+  scene->next_lambda = move->next_lambda;
   step_views(scene->backend, scene->layout.views, &pass);
   evaluate(scene->backend, scene->layout.slices, &pass);
 }
@@ -39,6 +41,9 @@ void scene_set_view_steps(Scene *scene, const double *x) {
 }
 
 void scene_damp_points(Scene *scene, double lambda) {
+  const bool is_done = lambda == scene->next_lambda;
+  scene->next_lambda = 0;
+  if (is_done) return;
   const ScenePass pass = pass_of(scene, &(Move){.lambda = lambda});
   const Layout *layout = &scene->layout;
   damp_points(scene->backend, (layout->points + layout->lanes - 1) / layout->lanes, &pass);

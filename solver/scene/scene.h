@@ -48,6 +48,7 @@ typedef struct Scene {
   Report *report;
   const int32_t *pose_views;
   void *view_lows, *point_lows; /* kept while they are not in use */
+  double next_lambda;           /* of the last evaluation, until the points are next damped */
   /* On the host. */
   int32_t *view_poses;  /* by view: its pose in the problem */
   int32_t *owners;      /* as in Blocks */
@@ -90,10 +91,11 @@ typedef struct Move {
   const double *point_step;     /* laid out as the points; NULL for -C^-1 g - y */
   double lambda;
   int point_iterations;
+  double next_lambda; /* unless 0, the evaluation also does scene_damp_points with this */
 } Move;
 
 /* Finds the cost, the residuals and the points' normal equations at the current parameters. */
-C_LINKAGE void scene_evaluate(Scene *scene);
+C_LINKAGE void scene_evaluate(Scene *scene, double next_lambda);
 /* Moves the candidate parameters away from the current ones, and does the same there. */
 C_LINKAGE void scene_try(Scene *scene, const Move *move);
 /* Makes the candidate current, and the other way round. */
