@@ -158,6 +158,7 @@ DEVICE void hand_lens_step(const FusedCg *args, int64_t first_view, int64_t end,
 
 /* After the pass by view: this lane's sum over the runs that its warp has just stored. */
 DEVICE double add_own_runs(const FusedCg *args) {
+  enum { IN_FLIGHT = 6 };
   const Layout *layout = &args->pass.layout;
   const int lens = lane_numbers() / LENS_SIZE;
   __syncwarp();
@@ -166,11 +167,15 @@ DEVICE double add_own_runs(const FusedCg *args) {
                 end = args->blocks.shared_starts[lens + 1];
   const Real *partials = (const Real *)args->pass.partials + POSE_SIZE + lane_numbers() % LENS_SIZE;
   double sum = 0;
-#pragma unroll 4
-  for (int64_t index = first_work(); index < layout->runs; index += work_stride()) {
-    const Run run = run_from_end(layout, index);
-    const Real value = partials[(int64_t)run.partial * WIDTH];
-    sum += run.view >= begin && run.view < end ? value : 0;
+  for (int64_t first = first_work(); first < layout->runs; first += IN_FLIGHT * work_stride()) {
+    Real values[IN_FLIGHT];
+    UNROLLED (i, IN_FLIGHT) {
+      const int64_t index = first + i * work_stride();
+      const Run run = run_from_end(layout, min(index, layout->runs - 1));
+      const bool counts = index < layout->runs && run.view >= begin && run.view < end;
+      values[i] = counts ? partials[(int64_t)run.partial * WIDTH] : 0;
+    }
+    UNROLLED (i, IN_FLIGHT) sum += values[i];
   }
   return sum;
 }
@@ -190,6 +195,8 @@ DEVICE void update_main_lenses(const FusedCg *args, const Progress *progress, Ma
   const int64_t block = args->blocks.views + lens;
   const bool has_product = progress->iterations && entry >= POSE_SIZE;
   const bool has_entry = lane_numbers() < WIDTH;
+  const int32_t *starts = args->blocks.shared_starts + lens;
+  const int32_t first_view = starts[0], end = starts[1];
   BlockEntry fetched = fetch_entry(args, block, false);
   if (has_product) fetched.product = add_warps(lenses, lens * LENS_SIZE + entry - POSE_SIZE);
   if (progress->iterations && has_entry) fetched.own = lenses->entries[lens][entry];
@@ -204,9 +211,8 @@ DEVICE void update_main_lenses(const FusedCg *args, const Progress *progress, Ma
     UNROLLED (i, CG_SUMS) sums[i] += own_sums[i];
   }
   __syncwarp();
-  const int32_t *starts = args->blocks.shared_starts + lens;
-  hand_lens_step(args, starts[0] + lane_numbers() * gridDim.x + blockIdx.x, starts[1],
-                 LANES * gridDim.x, lenses->steps[lens]);
+  hand_lens_step(args, first_view + lane_numbers() * gridDim.x + blockIdx.x, end, LANES * gridDim.x,
+                 lenses->steps[lens]);
 }
 
 /* A thread block takes each of the other shared lenses. */

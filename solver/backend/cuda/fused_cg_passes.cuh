@@ -87,13 +87,17 @@ DEVICE void publish_sums(const FusedCg *args, MainLenses *lenses, double sums[CG
 /* The last warp finds CG's next step from the published sums, and the others add up the lenses'. */
 DEVICE void advance_together(const FusedCg *args, Progress *progress, MainLenses *lenses,
                              const BlockTotals *totals) {
-  enum { IN_FLIGHT = 5 };
+  enum { IN_FLIGHT = 5, LENSES_IN_FLIGHT = 19 };
   const int lane = lane_numbers(), warp = warp_number(), last = warp_count() - 1;
   if (lane < main_lens_count(args) * LENS_SIZE) {
     double sum = 0;
-#pragma unroll 9
-    for (unsigned block = warp; warp < last && block < gridDim.x; block += last)
-      sum += totals->lenses[block][lane];
+    for (unsigned block = warp; warp < last && block < gridDim.x;
+         block += LENSES_IN_FLIGHT * last) {
+      double values[LENSES_IN_FLIGHT];
+      UNROLLED (j, LENSES_IN_FLIGHT)
+        values[j] = block + j * last < gridDim.x ? totals->lenses[block + j * last][lane] : 0;
+      UNROLLED (j, LENSES_IN_FLIGHT) sum += values[j];
+    }
     lenses->sums[warp][lane] = sum;
   }
   if (warp < last) return;
