@@ -97,11 +97,12 @@ KERNEL(combine_grids, ITEMS) {
     UNROLLED (mode, MODES) z += args->basis[index * MODES + mode] * correction[mode];
   }
   UNROLLED (i, WIDTH) {
-    if (i < entry) continue;
     double half = 0;
     UNROLLED (j, i + 1)
       half += factor_entry(args->factors, block, i, j) * args->r[block * WIDTH + j];
-    z += factor_entry(args->factors, block, i, entry) * half;
+    /* A branch past the rows above `entry` would make each row wait for the last. */
+    const double term = factor_entry(args->factors, block, i, entry < i ? entry : i) * half;
+    z += i < entry ? 0 : term;
   }
   args->z[index] = z;
 }
