@@ -21,7 +21,8 @@ DEVICE void find_map(const double *pose, double *map) {
 }
 
 KERNEL(round_views, ITEMS) {
-  const double *state = args->from.views + index * STATE_SIZE;
+  double state[AT_STEP];
+  UNROLLED (i, AT_STEP) state[i] = args->from.views[index * STATE_SIZE + i];
   Real *record = (Real *)args->at.views + index * RECORD_SIZE;
   UNROLLED (i, AT_STEP) {
     const int axis = i - AT_CENTRE;
@@ -62,25 +63,42 @@ KERNEL(scale_points, ITEMS) {
         1 / (1 + sqrt(args->at.normals[lower_at(i, i) * stride + index]));
 }
 
-/* Counts one block's entries from `first` to `end` towards the damping's part of the decrease. */
-DEVICE void add_damping_term(const Move *move, int64_t block, int first, int end, Totals *totals) {
-  for (int64_t i = block * WIDTH + first; i < block * WIDTH + end; i++)
-    totals->sum[0] += 0.5 * move->damping[i] * move->step[i] * move->step[i];
+/* All that stepping a view reads. A load after a store would wait for those before it. */
+typedef struct ViewMove {
+  double state[STATE_SIZE], pose[POSE_SIZE];
+  double step[WIDTH];
+  double damping_terms[WIDTH]; /* each entry's part of the decrease */
+  bool counts_lens;            /* in the totals: of the views that share it, the first does */
+} ViewMove;
+
+DEVICE ViewMove fetch_view_move(const ScenePass *args, int64_t view) {
+  const Blocks *blocks = &args->blocks;
+  const int64_t owner = blocks->owners[view];
+  ViewMove own;
+  own.counts_lens = view == 0 || blocks->owners[view - 1] != owner;
+  UNROLLED (i, STATE_SIZE) own.state[i] = args->from.views[view * STATE_SIZE + i];
+  UNROLLED (i, POSE_SIZE)
+    own.pose[i] = args->from.poses ? args->from.poses[view * POSE_SIZE + i] : own.state[1 + i];
+  UNROLLED (i, WIDTH) {
+    const int64_t at = (i < POSE_SIZE ? view : owner) * WIDTH + i;
+    const double x = args->move.step[at];
+    own.step[i] = blocks->scale[at] * x;
+    own.damping_terms[i] = 0.5 * args->move.damping[at] * x * x;
+  }
+  return own;
 }
 
-DEVICE void step_pose(const ScenePass *args, int64_t view, Totals *totals) {
-  const double *from = args->from.views + view * STATE_SIZE;
+DEVICE void step_pose(const ScenePass *args, int64_t view, const ViewMove *own, Totals *totals) {
+  const double *from = own->state;
   double *to = args->to.views + view * STATE_SIZE;
-  double step[POSE_SIZE];
   double pose[POSE_SIZE];
   double square = 0;
   double size = 0;
   UNROLLED (i, POSE_SIZE) {
-    step[i] = args->blocks.scale[view * WIDTH + i] * args->move.step[view * WIDTH + i];
-    square += step[i] * step[i];
-    pose[i] = args->from.poses ? args->from.poses[view * POSE_SIZE + i] : from[1 + i];
-    size += pose[i] * pose[i];
-    if (args->to.poses) args->to.poses[view * POSE_SIZE + i] = pose[i] += step[i];
+    square += own->step[i] * own->step[i];
+    size += own->pose[i] * own->pose[i];
+    pose[i] = own->pose[i] + own->step[i];
+    if (args->to.poses) args->to.poses[view * POSE_SIZE + i] = pose[i];
   }
   totals->sum[1] += square;
   if (square != 0) totals->sum[2] += size; /* what is held or unobserved does not count */
@@ -90,9 +108,9 @@ DEVICE void step_pose(const ScenePass *args, int64_t view, Totals *totals) {
   } else {
     double turn[4];
     double shift[3];
-    quaternion_of(step, turn);
+    quaternion_of(own->step, turn);
     compose_rotations(turn, from, frame);
-    unrotate_vector(frame, step + 3, shift);
+    unrotate_vector(frame, own->step + 3, shift);
     UNROLLED (i, 3) frame[AT_CENTRE + i] = from[AT_CENTRE + i] - shift[i];
   }
   UNROLLED (i, FRAME_SIZE) to[i] = square == 0 ? from[i] : frame[i];
@@ -100,22 +118,19 @@ DEVICE void step_pose(const ScenePass *args, int64_t view, Totals *totals) {
 }
 
 SUMMING_KERNEL(step_views, HEAVY_ITEMS) {
-  const Blocks *blocks = &args->blocks;
-  const double *from = args->from.views + index * STATE_SIZE + AT_LENS;
+  const ViewMove own = fetch_view_move(args, index);
+  const double *from = own.state + AT_LENS;
   double *to = args->to.views + index * STATE_SIZE + AT_LENS;
-  const int64_t owner = blocks->owners[index];
-  const bool counts_lens = index == 0 || blocks->owners[index - 1] != owner;
-  step_pose(args, index, totals);
+  UNROLLED (i, WIDTH)
+    if (i < POSE_SIZE || own.counts_lens) totals->sum[0] += own.damping_terms[i];
+  step_pose(args, index, &own, totals);
   UNROLLED (i, STATE_SIZE - AT_LENS) {
-    const double step =
-        i < LENS_SIZE ? view_step(blocks, args->move.step, index, POSE_SIZE + i) : 0;
+    const double step = i < LENS_SIZE ? own.step[POSE_SIZE + i] : 0;
     to[i] = from[i] + step;
-    if (!counts_lens || step == 0) continue;
+    if (!own.counts_lens || step == 0) continue;
     totals->sum[1] += step * step;
     totals->sum[2] += from[i] * from[i];
   }
-  add_damping_term(&args->move, index, 0, POSE_SIZE, totals);
-  if (counts_lens) add_damping_term(&args->move, owner, POSE_SIZE, WIDTH, totals);
 }
 
 FINISH(step_views) {
