@@ -128,6 +128,8 @@ void backend_reserve(Backend *backend, size_t bytes);
 /* Memory for kernels, aligned to 64 bytes; plain, zeroed, or a copy of host memory. */
 void *backend_allocate(Backend *backend, int64_t count, size_t size);
 void *backend_zeros(Backend *backend, int64_t count, size_t size);
+/* Several of one size, cleared by one call to the device. They cannot be released. */
+void backend_zero_vectors(Backend *backend, double **vectors[], int count, int64_t size);
 void *backend_duplicate(Backend *backend, const void *host, int64_t count, size_t size);
 /* For kernels to read host memory at `to`. That is itself on the CPU, where nothing has to be sent.
  * Release it as any other. */

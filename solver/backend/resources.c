@@ -140,6 +140,13 @@ void *backend_zeros(Backend *backend, int64_t count, size_t size) {
   return memory;
 }
 
+void backend_zero_vectors(Backend *backend, double **vectors[], int count, int64_t size) {
+  enum { ALIGNED = PIECE_ALIGNMENT / sizeof(double) };
+  const int64_t stride = (size / ALIGNED + 1) * ALIGNED;
+  double *all = backend_zeros(backend, count * stride, sizeof *all);
+  for (int i = 0; i < count; i++) *vectors[i] = all ? all + i * stride : NULL;
+}
+
 void *backend_duplicate(Backend *backend, const void *host, int64_t count, size_t size) {
   void *memory = backend_allocate(backend, count, size);
   backend_upload(backend, memory, host, count * size);

@@ -7,8 +7,7 @@ Cg cg_create_with(System *system, int64_t size, const Preconditioner *preconditi
            .preconditioner = preconditioner,
            .preconditioner_state = state};
   double **vectors[] = {&cg.vectors.r, &cg.vectors.z, &cg.vectors.w, &cg.vectors.p, &cg.vectors.q};
-  for (size_t i = 0; i < sizeof vectors / sizeof *vectors; i++)
-    *vectors[i] = backend_zeros(backend, size, sizeof(double));
+  backend_zero_vectors(backend, vectors, sizeof vectors / sizeof *vectors, size);
   return cg;
 }
 
