@@ -70,7 +70,7 @@ static Measurement arithmetic(Bench *bench) {
 
 static Measurement evaluation(Bench *bench) {
   scene_evaluate(bench->scene, 0);
-  return (Measurement){.bytes = evaluation_bytes(bench->scene, false)};
+  return (Measurement){.bytes = evaluation_bytes(bench->scene, false, false)};
 }
 
 static Measurement damping(Bench *bench) {

@@ -27,8 +27,8 @@ KERNEL(normal_point_pass, TEAMS) {
     apply_jacobians(&seen, view, view + AT_STEP, y, u);
     add_to_point(&seen, view, u, sum);
   }
+  sum_groups(sum, 3, track.log_lanes);
   UNROLLED (i, 3)
     store_at64(product->point_y + i * stride, track.point, track.leads,
-               load_at64(product->point_scale + i * stride, track.point) *
-                   widen(group_sum(sum[i], track.log_lanes)));
+               load_at64(product->point_scale + i * stride, track.point) * widen(sum[i]));
 }

@@ -3,6 +3,7 @@
 
 #include "jacobian/recompute.h"
 #include "scene/point_block.h"
+#include "scene/usual_cases.h"
 
 DEVICE void gather_view(const Linearization *at, Indices index, Reals view[RECORD_SIZE]) {
   UNROLLED (i, RECORD_SIZE / 4) {
@@ -45,7 +46,7 @@ DEVICE void add_slots(const Linearization *at, SliceWalk *walk, uint32_t slot, I
 
 DEVICE void end_slice(const Linearization *at, SliceWalk *walk) {
   const Track *track = &walk->track;
-  UNROLLED (i, 3) walk->sum[i] = group_sum(walk->sum[i], track->log_lanes);
+  sum_groups(walk->sum, 3, track->log_lanes);
   solve_point(walk->factor, walk->sum, walk->record + AT_POINT_STEP);
   scatter_point_steps(at, track, walk->record);
 }
@@ -103,11 +104,20 @@ DEVICE Reals walk_run(const RecomputePass *args, const Linearization *at, Run ru
     row = gathered(at, next);
     next = row_from(&args->layout, run, run.begin + LANES);
   }
+  /* The compiler may ask for indices at a turn's very end, so they come two turns before their
+   * row's work. */
+  Indices after = row_from(&args->layout, run, run.begin + LANES).point;
   UNROLLED (i, WIDTH) sum[i] = splat(0);
   for (int32_t first = run.begin; first < run.end; first += LANES) {
     const Row latest = gathered(at, next);
-    next = row_from(&args->layout, run, first + (1 + reads_ahead) * LANES);
-    if (!reads_ahead) row = latest;
+    next = row_from(&args->layout, run, first + 2 * LANES);
+    if (!reads_ahead) {
+      const Indices farthest = next.point;
+      next.entries = entries_from(run, first + LANES, &next.is_real);
+      next.point = after;
+      after = farthest;
+      row = latest;
+    }
     Reals u[2];
     const Projection seen =
         project_records(at, view, splat_index(run.view), row.record, row.point, row.weight);
@@ -120,35 +130,6 @@ DEVICE Reals walk_run(const RecomputePass *args, const Linearization *at, Run ru
   UNROLLED (i, WIDTH) energy += view[AT_STEP + i] * sum[i];
   return energy;
 }
-
-/* A GPU spends an instruction on each line that a loop skips. So in fp32 the usual cases, of one
- * distortion and no low parts, each get a copy of the loop that knows so. */
-#if defined(__CUDACC__) && !REAL_IS_DOUBLE
-enum { USUAL_CASES = GENERAL_LENS ? DISTORTION_COUNT : 1 };
-#else
-enum { USUAL_CASES = 0 };
-#endif
-
-/* USUAL_CASES for none of them. */
-DEVICE int case_of(const Linearization *at) {
-  if (!USUAL_CASES || at->point_lows) return USUAL_CASES;
-  return GENERAL_LENS ? at->distortion : 0;
-}
-
-DEVICE Linearization in_case(Linearization at, int number) {
-  if (number < USUAL_CASES) {
-    at.point_lows = NULL;
-    at.distortion = number;
-  }
-  return at;
-}
-
-/* Runs the statement in the copy for the case of `at`, with `known` and `own_case` defined. */
-#define IN_OWN_CASE(at, statement)                                                                 \
-  UNROLLED (own_case, USUAL_CASES + 1) {                                                           \
-    const Linearization known = in_case(at, own_case);                                             \
-    if (case_of(&(at)) == own_case) (statement);                                                   \
-  }
 
 DEVICE void eliminate_slice(const RecomputePass *args, Slice slice, Indices views) {
   IN_OWN_CASE(args->at, walk_slice(args, &known, slice, views));

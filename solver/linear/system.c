@@ -4,10 +4,6 @@
 #include "options/options.h"
 #include "scene/traffic.h"
 
-static double *vector_of(const System *system) {
-  return backend_zeros(system->backend, system->size, sizeof(double));
-}
-
 void system_create(System *system, Scene *scene, const Settings *settings, Phases *phases) {
   Backend *backend = scene->backend;
   const Blocks *blocks = &scene->blocks;
@@ -26,11 +22,9 @@ void system_create(System *system, Scene *scene, const Settings *settings, Phase
     scene->at.point_scale = backend_allocate(backend, scene->layout.all_points, sizeof(double[3]));
   system->sums.blocks =
       backend_allocate(backend, blocks->count, triangle_size(blocks->width) * sizeof(double));
-  system->sums.rhs = vector_of(system);
-  system->sums.diagonal = vector_of(system);
-  system->sums.gradient = vector_of(system);
-  system->damping = vector_of(system);
-  system->step = vector_of(system);
+  double **vectors[] = {&system->sums.rhs, &system->sums.diagonal, &system->sums.gradient,
+                        &system->damping, &system->step};
+  backend_zero_vectors(backend, vectors, sizeof vectors / sizeof *vectors, system->size);
   if (backend_failed(backend)) return;
   system->jacobian = system->kind->create(scene, settings, phases);
   system->product = system->kind->schur_product;
@@ -60,7 +54,8 @@ void system_scale_columns(System *system) {
 
 void system_refresh(System *system) {
   phase_enter(system->phases, PHASE_REDUCE, 0);
-  phase_detail(system->phases, PHASE_DAMP_POINTS, damping_bytes(system->scene));
+  const bool is_damped = scene_is_damped(system->scene, system->lambda);
+  phase_detail(system->phases, PHASE_DAMP_POINTS, is_damped ? 0 : damping_bytes(system->scene));
   system->kind->refresh(system->jacobian, system->lambda, system->moved);
   phase_detail(system->phases, PHASE_REDUCE, 0);
 }

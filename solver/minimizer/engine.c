@@ -57,7 +57,8 @@ static double next_lambda(const Engine *engine) {
 }
 
 Report engine_evaluate(Engine *engine) {
-  phase_enter(engine->system.phases, PHASE_EVALUATE, evaluation_bytes(&engine->scene, false));
+  phase_enter(engine->system.phases, PHASE_EVALUATE,
+              evaluation_bytes(&engine->scene, false, next_lambda(engine) > 0));
   scene_evaluate(&engine->scene, next_lambda(engine));
   return awaited_report(engine, false);
 }
@@ -69,7 +70,8 @@ Report engine_try_step(Engine *engine, double lambda, bool moved) {
   system->lambda = lambda;
   system->moved = moved;
   engine->method->solve(engine->method_state, system);
-  phase_enter(system->phases, PHASE_EVALUATE, evaluation_bytes(&engine->scene, true));
+  phase_enter(system->phases, PHASE_EVALUATE,
+              evaluation_bytes(&engine->scene, true, next_lambda(engine) > 0));
   scene_try(&engine->scene, &(Move){system->step, system->damping, system->point_step, lambda,
                                     system->settings->point_iterations, next_lambda(engine)});
   return awaited_report(engine, true);

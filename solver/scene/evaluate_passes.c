@@ -5,6 +5,7 @@
  * its parts come from the same Jacobian. */
 #include "scene/point_block.h"
 #include "scene/scene_passes.h"
+#include "scene/usual_cases.h"
 
 /* Refining. A point is checked by itself, so it needs less damping than the whole step. After the
  * first round only points far from their optimum go on, which few teams have. They then move by at
@@ -64,28 +65,31 @@ DEVICE void add_row(PointNormal *normal, const Reals rounded[3], Reals residual)
   }
 }
 
-/* Also stores the residuals and their weights. */
-DEVICE TrackState evaluate_track(const ScenePass *args, const Track *track, const Doubles X[3]) {
-  const Linearization *at = &args->at;
+/* Also stores the residuals and their weights. `next` has the first row's views. */
+DEVICE TrackState evaluate_track(const ScenePass *args, const Linearization *at, const Track *track,
+                                 Indices next, const Doubles X[3]) {
   TrackState sums;
   UNROLLED (i, 6) sums.normal.C[i] = splat64(0);
   UNROLLED (i, 3) sums.normal.g[i] = splat64(0);
   sums.cost = sums.nearness = splat64(0);
   Reals high[3];
   Reals low[3];
+  Doubles pixel[2];
   round_position(at->origin, X, high, low);
+  UNROLLED (i, 2) pixel[i] = load_ahead64(args->layout.pixels[i] + track->first_slot);
   for (int64_t slot = track->first_slot; slot < track->end_slot; slot += LANES) {
-    const Indices views = load_index(args->layout.slot_views + slot);
+    const Indices views = next;
+    const int64_t next_slot = slot + LANES < track->end_slot ? slot + LANES : slot;
+    next = load_index(args->layout.slot_views + next_slot);
     Doubles state[USED_STATE];
     Doubles offset[3];
     Doubles residual[2];
-    UNROLLED (i, 2) residual[i] = -load64(args->layout.pixels[i] + slot);
     UNROLLED (i, USED_STATE / 4)
       gather64(args->to.views + 4L * i, STATE_SIZE, holder_of(at, view_in(views), 4 * i >= AT_LENS),
                4, state + 4L * i);
     UNROLLED (i, 3) offset[i] = X[i] - state[AT_CENTRE + i];
     const Projection64 exact = project64(state, at->distortion, offset, splat64(1));
-    UNROLLED (i, 2) residual[i] += exact.pixel[i];
+    UNROLLED (i, 2) residual[i] = exact.pixel[i] - pixel[i];
     UNROLLED (i, 2) residual[i] += state[AT_PRINCIPAL_POINT + i];
     if (!REAL_IS_DOUBLE) sums.nearness = larger64(magnitude64(exact.inverse_depth), sums.nearness);
 
@@ -97,12 +101,11 @@ DEVICE TrackState evaluate_track(const ScenePass *args, const Track *track, cons
     Reals E[2][3];
     rounded_point_jacobian(at, state, high, low, weight, E);
     UNROLLED (i, 2) add_row(&sums.normal, E[i], rounded[i]);
+    UNROLLED (i, 2) pixel[i] = load_ahead64(args->layout.pixels[i] + next_slot);
   }
-  if (track->log_lanes) {
-    UNROLLED (i, 6) sums.normal.C[i] = group_sum64(sums.normal.C[i], track->log_lanes);
-    UNROLLED (i, 3) sums.normal.g[i] = group_sum64(sums.normal.g[i], track->log_lanes);
-    sums.cost = group_sum64(sums.cost, track->log_lanes);
-  }
+  sum_groups64(sums.normal.C, 6, track->log_lanes);
+  sum_groups64(sums.normal.g, 3, track->log_lanes);
+  sum_groups64(&sums.cost, 1, track->log_lanes);
   return sums;
 }
 
@@ -121,17 +124,20 @@ DEVICE void step_point(const ScenePass *args, const Track *track, Mask is_free, 
                        Totals *totals) {
   const int64_t stride = args->layout.all_points;
   const PointNormal normal = load_normal(&args->at, stride, track->point);
-  const DampedPoint damped =
-      damp_point(&args->at, stride, track->point, &normal, args->move.lambda);
-  const Doubles zero = splat64(0);
   Doubles step[3];
-  Doubles decrease = zero;
   if (args->move.point_step) {
     UNROLLED (i, 3) step[i] = load_at64(args->move.point_step + i * stride, track->point);
   } else {
     Reals y[4];
     gather((const Real *)args->at.points + AT_POINT_STEP, POINT_RECORD, track->point, 4, y);
-    UNROLLED (i, 3) step[i] = -damped.z[i] - widen(y[i]);
+    UNROLLED (i, 3) step[i] = -widen(y[i]);
+  }
+  const DampedPoint damped =
+      damp_point(&args->at, stride, track->point, &normal, args->move.lambda);
+  const Doubles zero = splat64(0);
+  Doubles decrease = zero;
+  if (!args->move.point_step) {
+    UNROLLED (i, 3) step[i] -= damped.z[i];
     decrease = DOT3(normal.g, damped.z);
   }
   UNROLLED (i, 3) {
@@ -184,12 +190,14 @@ DEVICE Mask refine_points(const ScenePass *args, const Track *track, const Track
   return worth;
 }
 
-SUMMING_KERNEL(evaluate, TEAMS, (GENERAL_LENS && REAL_IS_DOUBLE) ? 3 : 4) {
+DEVICE void evaluate_slice(const ScenePass *args, const Linearization *at, int64_t index,
+                           Totals *totals) {
   const int64_t stride = args->layout.all_points;
   const Track track = track_of(args->layout.slice[index]);
   const int64_t slots = track.end_slot - track.first_slot;
   prefetch(args->layout.slot_views + track.first_slot, 4 * slots);
   UNROLLED (i, 2) prefetch(args->layout.pixels[i] + track.first_slot, 8 * slots);
+  const Indices first_row = load_index(args->layout.slot_views + track.first_slot);
   const Mask is_free = free_points(args, &track);
   Doubles X[3];
   UNROLLED (i, 3) X[i] = load_at64(args->from.points + i * stride, track.point);
@@ -201,7 +209,7 @@ SUMMING_KERNEL(evaluate, TEAMS, (GENERAL_LENS && REAL_IS_DOUBLE) ? 3 : 4) {
   Doubles cost_before = splat64(0);
   Mask tried = splat_index(0);
   for (int done = 0;; done++) {
-    state = evaluate_track(args, &track, X);
+    state = evaluate_track(args, at, &track, first_row, X);
     const Mask worse = tried & (below64(state.cost, cost_before) == 0);
     if (done >= args->move.point_iterations) {
       if (!any_lane(worse)) break;
@@ -233,7 +241,7 @@ SUMMING_KERNEL(evaluate, TEAMS, (GENERAL_LENS && REAL_IS_DOUBLE) ? 3 : 4) {
   add_lanes(&totals->sum[0], choose64(track.leads, state.cost, splat64(0)));
 }
 
-FINISH(evaluate) {
+DEVICE void report_evaluation(const ScenePass *args, const Totals *totals) {
   Report *report = args->report;
   report->cost = totals->sum[0];
   report->reach = totals->peak[1];
@@ -243,3 +251,21 @@ FINISH(evaluate) {
   report->points.parameter_square = totals->sum[3];
   report->points.gradient = totals->peak[0];
 }
+
+enum { EVALUATING_BLOCKS = GENERAL_LENS && REAL_IS_DOUBLE ? 3 : 4 };
+
+SUMMING_KERNEL(evaluate, TEAMS, EVALUATING_BLOCKS) {
+  evaluate_slice(args, &args->at, index, totals);
+}
+FINISH(evaluate) { report_evaluation(args, totals); }
+
+/* Without the branches for the rest, a GPU overlaps a row's fp64 work with its fp32 work. */
+SUMMING_KERNEL(evaluate_plain, TEAMS, EVALUATING_BLOCKS) {
+  ScenePass plain = *args;
+  plain.loss.kind = LOSS_TRIVIAL;
+  plain.move.point_step = NULL;
+  plain.at.weights = plain.at.point_lows = NULL;
+  plain.at.clamps_damping = false;
+  IN_OWN_CASE(plain.at, evaluate_slice(&plain, &known, index, totals));
+}
+FINISH(evaluate_plain) { report_evaluation(args, totals); }

@@ -11,17 +11,24 @@ static ScenePass pass_of(const Scene *scene, const Move *move) {
                      .report = scene->report};
 }
 
+static void evaluate_as(Scene *scene, const ScenePass *pass) {
+  scene->next_lambda = pass->move.next_lambda;
+  if (pass->loss.kind == LOSS_TRIVIAL && !pass->move.point_step && !pass->at.point_lows &&
+      !pass->at.clamps_damping)
+    evaluate_plain(scene->backend, scene->layout.slices, pass);
+  else
+    evaluate(scene->backend, scene->layout.slices, pass);
+}
+
 void scene_evaluate(Scene *scene, double next_lambda) {
   const ScenePass pass = pass_of(scene, &(Move){.next_lambda = next_lambda});
-  scene->next_lambda = next_lambda;
-  evaluate(scene->backend, scene->layout.slices, &pass);
+  evaluate_as(scene, &pass);
 }
 
 void scene_try(Scene *scene, const Move *move) {
   const ScenePass pass = pass_of(scene, move);
-  scene->next_lambda = move->next_lambda;
   step_views(scene->backend, scene->layout.views, &pass);
-  evaluate(scene->backend, scene->layout.slices, &pass);
+  evaluate_as(scene, &pass);
 }
 
 void scene_swap_parameters(Scene *scene) {
@@ -40,8 +47,10 @@ void scene_set_view_steps(Scene *scene, const double *x) {
   set_view_steps(scene->backend, scene->layout.views * scene->blocks.width, &pass);
 }
 
+bool scene_is_damped(const Scene *scene, double lambda) { return lambda == scene->next_lambda; }
+
 void scene_damp_points(Scene *scene, double lambda) {
-  const bool is_done = lambda == scene->next_lambda;
+  const bool is_done = scene_is_damped(scene, lambda);
   scene->next_lambda = 0;
   if (is_done) return;
   const ScenePass pass = pass_of(scene, &(Move){.lambda = lambda});

@@ -94,7 +94,8 @@ typedef struct Move {
   double next_lambda; /* unless 0, the evaluation also does scene_damp_points with this */
 } Move;
 
-/* Finds the cost, the residuals and the points' normal equations at the current parameters. */
+/* Finds the cost, the residuals and the points' normal equations at the current parameters. For
+ * `next_lambda`, see Move. */
 C_LINKAGE void scene_evaluate(Scene *scene, double next_lambda);
 /* Moves the candidate parameters away from the current ones, and does the same there. */
 C_LINKAGE void scene_try(Scene *scene, const Move *move);
@@ -106,6 +107,8 @@ C_LINKAGE void scene_round_views(Scene *scene);
 C_LINKAGE void scene_set_view_steps(Scene *scene, const double *x);
 /* Rounds the current points into their records, and factorises their damped blocks. */
 C_LINKAGE void scene_damp_points(Scene *scene, double lambda);
+/* Whether the last evaluation has done that already. */
+C_LINKAGE bool scene_is_damped(const Scene *scene, double lambda);
 /* Sets the points' column scaling from their present normal equations. */
 C_LINKAGE void scene_scale_points(Scene *scene);
 /* Keeps, or no longer keeps, what rounding loses of positions. Evaluate again afterwards. */

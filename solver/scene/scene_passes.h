@@ -19,3 +19,5 @@ DECLARE_PASS(step_views, ScenePass);     /* by view */
 DECLARE_PASS(damp_points, ScenePass);    /* by team of points */
 DECLARE_PASS(scale_points, ScenePass);   /* by point */
 DECLARE_PASS(evaluate, ScenePass);       /* by slice */
+/* The same with no loss, `point_step`, low parts or clamps. */
+DECLARE_PASS(evaluate_plain, ScenePass);

@@ -18,14 +18,18 @@ static inline double point_state_bytes(const Scene *scene) {
   return (double)scene->layout.points * sizeof(double[3 + NORMAL_SIZE]);
 }
 
-static inline double evaluation_bytes(const Scene *scene, bool takes_step) {
+static inline double point_record_bytes(const Scene *scene) {
+  return (double)scene->layout.points * (POINT_RECORD + FACTOR_RECORD) *
+         (double)backend_real_bytes(scene->backend);
+}
+
+static inline double evaluation_bytes(const Scene *scene, bool takes_step, bool damps) {
   return pass_bytes(scene, 1, 2, takes_step ? 3 : 0) + (1 + takes_step) * point_state_bytes(scene) +
-         (double)scene->layout.observations * sizeof(double[2]);
+         (double)scene->layout.observations * sizeof(double[2]) + damps * point_record_bytes(scene);
 }
 
 static inline double damping_bytes(const Scene *scene) {
-  return point_state_bytes(scene) +
-         (double)scene->layout.points * (3 + 3 + 6) * (double)backend_real_bytes(scene->backend);
+  return point_state_bytes(scene) + point_record_bytes(scene);
 }
 
 static inline double block_sum_bytes(const Scene *scene, bool eliminated) {

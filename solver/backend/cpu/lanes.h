@@ -126,13 +126,13 @@ DEVICE bool is_needed(Mask mask) { return any_lane(mask); }
     UNROLLED (lane, LANES)                                                                         \
       if (mask[lane]) base[(uint32_t)at[lane]] = values[lane];                                     \
   }                                                                                                \
-  DEVICE Wide group_sum##suffix(Wide values, int log_size) {                                       \
-    for (int step = 0; step < log_size; step++) {                                                  \
-      Wide other;                                                                                  \
-      EACH_LANE (lane) other[lane] = values[lane ^ (1 << step)];                                   \
-      values += other;                                                                             \
-    }                                                                                              \
-    return values;                                                                                 \
+  DEVICE void sum_groups##suffix(Wide values[], int count, int log_size) {                         \
+    for (int step = 0; step < log_size; step++)                                                    \
+      UNROLLED (i, count) {                                                                        \
+        Wide other;                                                                                \
+        EACH_LANE (lane) other[lane] = values[i][lane ^ (1 << step)];                              \
+        values[i] += other;                                                                        \
+      }                                                                                            \
   }
 DEFINE_ACCESS(, Reals, Real)
 DEFINE_ACCESS(64, Doubles, double)
@@ -145,6 +145,7 @@ DEVICE Indices stream_index(const int32_t *base, uint32_t first) {
 }
 
 /* A CPU foresees reads in a row by itself. */
+DEVICE Doubles load_ahead64(const double *row) { return load64(row); }
 DEVICE void prefetch(const void *first, int64_t bytes) { (void)first, (void)bytes; }
 
 /* Four numbers from each lane's record, transposed. */

@@ -22,18 +22,33 @@ DEVICE Mask below64(Doubles left, Doubles right) { return left < right; }
 /* `right` where either is not a number. */
 DEVICE Doubles larger64(Doubles left, Doubles right) { return left > right ? left : right; }
 DEVICE Doubles magnitude64(Doubles values) { return fabs(values); }
-DEVICE Reals reciprocal_root(Reals values) { return rsqrt(values); }
-DEVICE Doubles reciprocal_root64(Doubles values) { return rsqrt(values); }
 /* Of numbers from 0 up. */
 DEVICE Reals arc_tangent(Reals values) { return atan(values); }
 DEVICE Doubles arc_tangent64(Doubles values) { return atan(values); }
-DEVICE Doubles reciprocal64(Doubles values) { return 1 / values; }
-/* One instruction for floats, which takes a subnormal number for 0. */
+/* Reciprocals take a subnormal number for 0, and that of 0 or of infinity may be no number. A true
+ * division or root has a branch for those, and the compiler puts off a loop's loads until after it.
+ */
+DEVICE Doubles reciprocal64(Doubles values) {
+  double inverse;
+  asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(inverse) : "d"(values));
+  const double error = fma(-values, inverse, 1.0);
+  inverse = fma(inverse, fma(error, error, error), inverse);
+  return fma(inverse, fma(-values, inverse, 1.0), inverse);
+}
 DEVICE Reals reciprocal(Reals values) {
-  if (REAL_IS_DOUBLE) return 1 / values;
+  if (REAL_IS_DOUBLE) return reciprocal64(values);
   float inverse;
   asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"((float)values));
   return inverse;
+}
+DEVICE Doubles reciprocal_root64(Doubles values) {
+  double root;
+  asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(root) : "d"(values));
+  const double error = fma(-values * root, root, 1.0);
+  return fma(root * error, fma(0.375, error, 0.5), root);
+}
+DEVICE Reals reciprocal_root(Reals values) {
+  return REAL_IS_DOUBLE ? reciprocal_root64(values) : rsqrt(values);
 }
 DEVICE Indices whole(Reals values) { return (Indices)values; }
 DEVICE Indices whole64(Doubles values) { return (Indices)values; }
@@ -41,8 +56,8 @@ DEVICE bool any_lane(Mask mask) { return __any_sync(ALL_LANES, mask); }
 /* Whether this thread has a lane of the mask. The threads of a team may then part ways. */
 DEVICE bool is_needed(Mask mask) { return mask; }
 
-/* load and store take LANES numbers in a row. `at` counts as unsigned. group_sum gives each lane
- * the sum over its aligned group of 2^log_size lanes. */
+/* load and store take LANES numbers in a row. `at` counts as unsigned. sum_groups gives each
+ * lane the sums of `count` values over its aligned group of 2^log_size lanes. */
 #define DEFINE_ACCESS(suffix, Scalar)                                                              \
   DEVICE Scalar splat##suffix(Scalar value) { return value; }                                      \
   DEVICE Scalar choose##suffix(Mask mask, Scalar yes, Scalar no) { return mask ? yes : no; }       \
@@ -52,10 +67,9 @@ DEVICE bool is_needed(Mask mask) { return mask; }
   DEVICE void store_at##suffix(Scalar *base, Indices at, Mask mask, Scalar values) {               \
     if (mask) base[(uint32_t)at] = values;                                                         \
   }                                                                                                \
-  DEVICE Scalar group_sum##suffix(Scalar values, int log_size) {                                   \
-    for (int step = 0; step < log_size; step++)                                                    \
-      values += __shfl_xor_sync(ALL_LANES, values, 1 << step);                                     \
-    return values;                                                                                 \
+  DEVICE void sum_groups##suffix(Scalar values[], int count, int log_size) {                       \
+    _Pragma("unroll 1") for (int step = 0; step < log_size; step++) UNROLLED (i, count)            \
+        values[i] += __shfl_xor_sync(ALL_LANES, values[i], 1 << step);                             \
   }
 DEFINE_ACCESS(, Real)
 DEFINE_ACCESS(64, double)
@@ -69,6 +83,9 @@ DEVICE Indices stream_at_index(const int32_t *base, Indices at) {
 DEVICE Indices stream_index(const int32_t *base, uint32_t first) {
   return stream_at_index(base, (int32_t)first + lane_numbers());
 }
+
+/* For a loop's next turn. The compiler would move a plain load to that turn. */
+DEVICE Doubles load_ahead64(const double *row) { return __ldca(row + lane_numbers()); }
 
 /* Asks for up to 4 KB of what will soon be read. */
 DEVICE void prefetch(const void *first, int64_t bytes) {
