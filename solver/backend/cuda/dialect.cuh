@@ -79,6 +79,13 @@ static inline unsigned blocks_for(int64_t count, int shape, int64_t most) {
                                        most);
 }
 
+/* A block that sums ends with a wait for memory. So once they are many, each takes two turns or
+ * more. */
+static inline unsigned summing_blocks_for(int64_t count, int shape) {
+  const unsigned halved = blocks_for(count, shape, 2L * MAX_PARTIAL_TOTALS) / 2;
+  return std::max(blocks_for(count, shape, MAX_PARTIAL_TOTALS / 4), halved);
+}
+
 /* Since Hopper, a kernel may be launched while the one before it still runs. It then waits here for
  * that one's end and its writes, and lets the next be launched in turn. */
 DEVICE void await_turn() {
@@ -144,7 +151,7 @@ void launch(Backend *backend, const char *name, Kernel kernel, unsigned blocks,
   }                                                                                                \
   REGISTER_KERNEL(name);                                                                           \
   void LAUNCHER(name)(Backend * backend, int64_t count, const name##_arguments *args) {            \
-    const unsigned blocks = blocks_for(count, FIRST_OF(__VA_ARGS__, 1), MAX_PARTIAL_TOTALS);       \
+    const unsigned blocks = summing_blocks_for(count, FIRST_OF(__VA_ARGS__, 1));                   \
     launch(backend, #name, JOIN(LAUNCHER(name), kernel), blocks, *args, count, backend->skip,      \
            backend->partial_totals, backend->ticket);                                              \
   }                                                                                                \
