@@ -47,7 +47,9 @@ void scene_set_view_steps(Scene *scene, const double *x) {
   set_view_steps(scene->backend, scene->layout.views * scene->blocks.width, &pass);
 }
 
-bool scene_is_damped(const Scene *scene, double lambda) { return lambda == scene->next_lambda; }
+bool scene_is_damped(const Scene *scene, double lambda) {
+  return lambda > 0 && lambda == scene->next_lambda;
+}
 
 void scene_damp_points(Scene *scene, double lambda) {
   const bool is_done = scene_is_damped(scene, lambda);

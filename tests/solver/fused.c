@@ -72,6 +72,36 @@ static void a_second_try_takes_the_same_step(void **state) {
   assert_near(cost_of_second_try("precision=fp64") / cost_of_second_try(STORED), 1, 1e-9);
 }
 
+/* The second step's cost, where each evaluation was told to expect the damping `guess`. */
+static double cost_after_guess(const char *options, double guess) {
+  sheaf_problem *problem =
+      make_scene((SceneRecipe){.poses = 10, .points = 40, .noise = 1, .disturbance = 5});
+  sheaf_solver *solver = make_solver(
+      problem, "%s precision=fp64 eta=0 max_linear_solver_iterations=4 point_iterations=1",
+      options);
+  Engine *engine = &solver->engine;
+  engine->likely_lambda = guess;
+  engine_evaluate(engine);
+  engine->likely_lambda = guess;
+  engine_try_step(engine, 0.5, true);
+  scene_swap_parameters(&engine->scene);
+  const double cost = engine_try_step(engine, 0.05, true).cost;
+  sheaf_solver_free(solver);
+  sheaf_problem_free(problem);
+  return cost;
+}
+
+static void a_guess_at_the_damping_changes_no_step(void **state) {
+  (void)state;
+  static const char *const OPTIONS[] = {"", "loss=huber", "jacobian=blocks",
+                                        "preconditioner=two_grid"};
+  static const double GUESSES[] = {0.5, 0.05, 7};
+  for (size_t i = 0; i < sizeof OPTIONS / sizeof *OPTIONS; i++)
+    for (size_t j = 0; j < sizeof GUESSES / sizeof *GUESSES; j++)
+      assert_near(cost_after_guess(OPTIONS[i], GUESSES[j]) / cost_after_guess(OPTIONS[i], 0), 1,
+                  1e-10);
+}
+
 /* With `may_start_early`, a GPU begins each step before the last one is judged. */
 static sheaf_solver *solved(sheaf_problem *problem, const char *options, bool may_start_early) {
   sheaf_solver *solver = make_solver(problem, "%s num_iterations=25", options);
@@ -138,6 +168,7 @@ int main(int argc, char **argv) {
   if (!use_backend(argc, argv)) return EXIT_SKIPPED;
   const struct CMUnitTest tests[] = {cmocka_unit_test(every_size_takes_the_same_step),
                                      cmocka_unit_test(a_second_try_takes_the_same_step),
+                                     cmocka_unit_test(a_guess_at_the_damping_changes_no_step),
                                      cmocka_unit_test(an_early_start_changes_no_bit),
                                      cmocka_unit_test(a_singular_block_is_shifted)};
   return cmocka_run_group_tests(tests, NULL, NULL);
