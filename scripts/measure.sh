@@ -200,7 +200,16 @@ measure_kernels() {
   metrics+=,sm__issue_active.avg.pct_of_peak_sustained_elapsed
   ncu --clock-control none --csv --metrics "$metrics" --launch-count 5 \
     --kernel-name 'regex:^(evaluate|damp_points|sum_run_blocks|(scattered_)?point_pass|view_pass)_' \
-    sheaf solve large.txt --num-iterations 1 --quiet | grep '^"' >"$out/single/counters.csv"
+    sheaf-bench large.txt --benchmark_filter=view_pass --benchmark_min_time=0.001 |
+    grep '^"' >"$out/single/counters.csv"
+}
+
+# On another kind of card than the other parts.
+measure_other_card() {
+  make_problems "${compared[@]}"
+  sweep report/other-card
+  sheaf-bench large.txt --benchmark_filter=schur_product --benchmark_min_time=0.05 \
+    --benchmark_out="$out/single/other-card.json"
 }
 
 for part in "$@"; do

@@ -186,6 +186,16 @@ def endings(reports: Reports) -> str:
                   "Whole solve, ms", "Device, MB"], rows)
 
 
+def other_card(reports: Reports) -> str:
+    cells = {cell["problem"]: cell for cell in reports.cells("other-card")}
+    measures = {"To 0.1%": SOLVE, "Whole solve": "solve_seconds", "Set-up": "setup_seconds"}
+    product = single_log("other-card")["benchmarks"][0]["real_time"]
+    return table(["Problem", *measures],
+                 ([p, *(milliseconds(time_of(cells[p], measure)) for measure in measures.values())]
+                  for p in PROBLEMS)) + (
+        f"\nOne Schur product on `large` takes {rounded(product / 1e3)} ms.\n")
+
+
 def by_configuration(cells: list[Cell]) -> dict[str, dict[str, Cell]]:
     grouped: dict[str, dict[str, Cell]] = {}
     for cell in cells:
@@ -227,7 +237,7 @@ def published(reports: Reports) -> str:
 
 def kernels(_: Reports) -> str:
     timed = {entry["name"].split("/")[0]: entry for entry in single_log("kernels")["benchmarks"]}
-    counters = {(row["Kernel Name"].split("_cuda")[0].removeprefix("scattered_"),
+    counters = {(re.sub(r"^scattered_|(_plain)?_cuda.*", "", row["Kernel Name"]),
                  row["Metric Name"].split(".")[0]):
                 float(row["Metric Value"].replace(",", ""))
                 for row in read_rows(RESULTS / "single" / "counters.csv")}
@@ -312,6 +322,7 @@ TABLES: dict[str, Callable[[Reports], str]] = {
     "two-cores": lambda reports: comparison(reports, WITH_SETUP, CPU_SOLVERS, TWO_CORE_SWEEPS),
     "headline": headline,
     "endings": endings,
+    "other-card": other_card,
     "methods": methods,
     "large-methods": large_methods,
     "chain": chain,
