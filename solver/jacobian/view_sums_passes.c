@@ -20,7 +20,7 @@ KERNEL(add_shared_views, TEAMS) {
   Doubles own = splat64(0);
   EACH_LANE (lane)
     for (int64_t first = (int64_t)starts[0] + LANE(lanes, lane); first < end;
-         first += IN_FLIGHT * LANES) {
+         first += (int64_t)IN_FLIGHT * LANES) {
       double values[IN_FLIGHT];
       UNROLLED (i, IN_FLIGHT) {
         const int64_t view = first + (int64_t)i * LANES;

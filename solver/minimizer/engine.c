@@ -41,9 +41,10 @@ static int64_t start_early(Engine *engine, bool is_of_candidate) {
 
 static Report awaited_report(Engine *engine, bool is_of_candidate) {
   System *system = &engine->system;
-  system->early_lambda = system->start_early ? engine->likely_lambda : 0;
+  const bool starts_early = system->start_early && engine->likely_lambda > 0;
+  system->early_lambda = starts_early ? engine->likely_lambda : 0;
   engine->likely_lambda = 0;
-  if (system->early_lambda > 0)
+  if (starts_early)
     backend_wait(&engine->backend, start_early(engine, is_of_candidate));
   else
     phases_await(system->phases);
