@@ -26,7 +26,14 @@ DEVICE unsigned thread_number() {
   return number;
 }
 
-DEVICE double inverse_root(double value) { return rsqrt(value); }
+/* It takes a subnormal number for 0, and that of 0 or of infinity is no number. The library's has a
+ * branch for those, and the compiler puts off later loads until after it. */
+DEVICE double inverse_root(double value) {
+  double root;
+  asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(root) : "d"(value));
+  const double error = fma(-value * root, root, 1.0);
+  return fma(root * error, fma(0.375, error, 0.5), root);
+}
 
 DEVICE double warp_sum(double value) {
   UNROLLED (step, 5) value += __shfl_xor_sync(ALL_LANES, value, 1 << step);

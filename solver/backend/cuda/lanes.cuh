@@ -25,9 +25,7 @@ DEVICE Doubles magnitude64(Doubles values) { return fabs(values); }
 /* Of numbers from 0 up. */
 DEVICE Reals arc_tangent(Reals values) { return atan(values); }
 DEVICE Doubles arc_tangent64(Doubles values) { return atan(values); }
-/* Reciprocals take a subnormal number for 0, and that of 0 or of infinity may be no number. A true
- * division or root has a branch for those, and the compiler puts off a loop's loads until after it.
- */
+/* Without a branch, as inverse_root is, and with its limits. */
 DEVICE Doubles reciprocal64(Doubles values) {
   double inverse;
   asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(inverse) : "d"(values));
@@ -41,12 +39,7 @@ DEVICE Reals reciprocal(Reals values) {
   asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"((float)values));
   return inverse;
 }
-DEVICE Doubles reciprocal_root64(Doubles values) {
-  double root;
-  asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(root) : "d"(values));
-  const double error = fma(-values * root, root, 1.0);
-  return fma(root * error, fma(0.375, error, 0.5), root);
-}
+DEVICE Doubles reciprocal_root64(Doubles values) { return inverse_root(values); }
 DEVICE Reals reciprocal_root(Reals values) {
   return REAL_IS_DOUBLE ? reciprocal_root64(values) : rsqrt(values);
 }
