@@ -4,6 +4,7 @@
 #include "backend/cuda/context.cuh"
 
 #include <algorithm>
+#include <cfloat>
 
 /* Threads for each index. */
 enum { ITEMS = 1, HEAVY_ITEMS = 1, TEAMS = 32 };
@@ -26,9 +27,10 @@ DEVICE unsigned thread_number() {
   return number;
 }
 
-/* It takes a subnormal number for 0, and that of 0 or of infinity is no number. The library's has a
- * branch for those, and the compiler puts off later loads until after it. */
+/* That of infinity is no number, and those near 0 are too small. The library's has a branch for
+ * them, and the compiler puts off later loads until after it. */
 DEVICE double inverse_root(double value) {
+  value += DBL_MIN;
   double root;
   asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(root) : "d"(value));
   const double error = fma(-value * root, root, 1.0);

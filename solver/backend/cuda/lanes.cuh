@@ -25,7 +25,8 @@ DEVICE Doubles magnitude64(Doubles values) { return fabs(values); }
 /* Of numbers from 0 up. */
 DEVICE Reals arc_tangent(Reals values) { return atan(values); }
 DEVICE Doubles arc_tangent64(Doubles values) { return atan(values); }
-/* Without a branch, as inverse_root is, and with its limits. */
+/* Without a branch, as inverse_root is. A subnormal number counts as 0, and the reciprocal of 0 or
+ * of infinity may be no number. */
 DEVICE Doubles reciprocal64(Doubles values) {
   double inverse;
   asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(inverse) : "d"(values));
