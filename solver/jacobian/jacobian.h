@@ -41,3 +41,6 @@ typedef struct JacobianKind {
 } JacobianKind;
 
 C_LINKAGE const JacobianKind recompute_jacobian, stored_jacobian;
+
+/* For a kind's `refresh`: brings the views' and the points' records up to date. */
+C_LINKAGE void refresh_records(Scene *scene, Phases *phases, double lambda, bool moved);

@@ -27,8 +27,7 @@ static void *create(Scene *scene, const Settings *settings, Phases *phases) {
 
 static void refresh(void *state, double lambda, bool moved) {
   const Recompute *self = state;
-  if (moved) scene_round_views(self->scene);
-  scene_damp_points(self->scene, lambda);
+  refresh_records(self->scene, self->phases, lambda, moved);
 }
 
 void recompute_sum_runs(const Recompute *self, bool eliminated) {

@@ -76,8 +76,7 @@ static void damp_rounded_points(const Stored *self, double lambda) {
 
 static void refresh(void *state, double lambda, bool moved) {
   const Stored *self = state;
-  if (moved) scene_round_views(self->scene);
-  scene_damp_points(self->scene, lambda);
+  refresh_records(self->scene, self->phases, lambda, moved);
   if (moved) fill(self);
   if (self->rows.values.is_bf16) damp_rounded_points(self, lambda);
 }

@@ -2,7 +2,6 @@
 
 #include "linear/system_kernels.h"
 #include "options/options.h"
-#include "scene/traffic.h"
 
 void system_create(System *system, Scene *scene, const Settings *settings, Phases *phases) {
   Backend *backend = scene->backend;
@@ -54,10 +53,7 @@ void system_scale_columns(System *system) {
 
 void system_refresh(System *system) {
   phase_enter(system->phases, PHASE_REDUCE, 0);
-  const bool is_damped = scene_is_damped(system->scene, system->lambda);
-  phase_detail(system->phases, PHASE_DAMP_POINTS, is_damped ? 0 : damping_bytes(system->scene));
   system->kind->refresh(system->jacobian, system->lambda, system->moved);
-  phase_detail(system->phases, PHASE_REDUCE, 0);
 }
 
 void system_linearize(System *system, bool eliminated) {
