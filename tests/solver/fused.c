@@ -3,6 +3,7 @@
 #include "support/scenes.h"
 #include "support/testing.h"
 
+#include <math.h>
 #include <string.h>
 
 static const char STORED[] = "backend=cpu jacobian=blocks precision=fp64";
@@ -73,13 +74,13 @@ static void a_second_try_takes_the_same_step(void **state) {
 }
 
 /* The second step's cost, where each evaluation was told to expect the damping `guess`. */
-static double cost_after_guess(const char *options, double guess) {
+static double cost_after_guess(const char *options, bool splits, double guess) {
   sheaf_problem *problem =
       make_scene((SceneRecipe){.poses = 10, .points = 40, .noise = 1, .disturbance = 5});
-  sheaf_solver *solver = make_solver(
-      problem, "%s precision=fp64 eta=0 max_linear_solver_iterations=4 point_iterations=1",
-      options);
+  sheaf_solver *solver =
+      make_solver(problem, "%s eta=0 max_linear_solver_iterations=4 point_iterations=1", options);
   Engine *engine = &solver->engine;
+  scene_split_positions(&engine->scene, splits);
   engine->likely_lambda = guess;
   engine_evaluate(engine);
   engine->likely_lambda = guess;
@@ -93,20 +94,47 @@ static double cost_after_guess(const char *options, double guess) {
 
 static void a_guess_at_the_damping_changes_no_step(void **state) {
   (void)state;
-  static const char *const OPTIONS[] = {"", "loss=huber", "jacobian=blocks",
-                                        "preconditioner=two_grid"};
+  static const struct {
+    const char *options;
+    bool splits;
+    double tolerance;
+  } CASES[] = {{"precision=fp64", false, 1e-10},
+               {"precision=fp64 loss=huber", false, 1e-10},
+               {"precision=fp64 jacobian=blocks", false, 1e-10},
+               {"precision=fp64 preconditioner=two_grid", false, 1e-10},
+               {"precision=fp32", true, 1e-5},
+               {"precision=bf16 jacobian=blocks", false, 1e-5}};
   static const double GUESSES[] = {0.5, 0.05, 7};
-  for (size_t i = 0; i < sizeof OPTIONS / sizeof *OPTIONS; i++)
+  for (size_t i = 0; i < sizeof CASES / sizeof *CASES; i++) {
+    const double expected = cost_after_guess(CASES[i].options, CASES[i].splits, 0);
     for (size_t j = 0; j < sizeof GUESSES / sizeof *GUESSES; j++)
-      assert_near(cost_after_guess(OPTIONS[i], GUESSES[j]) / cost_after_guess(OPTIONS[i], 0), 1,
-                  1e-10);
+      assert_near(cost_after_guess(CASES[i].options, CASES[i].splits, GUESSES[j]) / expected, 1,
+                  CASES[i].tolerance);
+  }
+}
+
+static void only_an_unforeseen_step_damps_the_points(void **state) {
+  (void)state;
+  sheaf_problem *problem =
+      make_scene((SceneRecipe){.poses = 12, .points = 200, .noise = 1, .disturbance = 300});
+  sheaf_solver *solver = make_solver(problem, "precision=fp64 trace=true num_iterations=25");
+  const sheaf_summary *summary = solve_checked(solver);
+  int64_t unforeseen = 0;
+  for (size_t i = 1; i + 1 < summary->iteration_count; i++) {
+    const sheaf_iteration *step = &summary->iterations[i];
+    unforeseen += step->accepted && step->radius < 0.999999 * fmin(10 * step[-1].radius, 1e12);
+  }
+  assert_in_range(unforeseen, 1, summary->accepted_steps - 2);
+  assert_int_equal(summary->phases[PHASE_DAMP_POINTS].calls, unforeseen);
+  sheaf_solver_free(solver);
+  sheaf_problem_free(problem);
 }
 
 /* With `may_start_early`, a GPU begins each step before the last one is judged. */
 static sheaf_solver *solved(sheaf_problem *problem, const char *options, bool may_start_early) {
   sheaf_solver *solver = make_solver(problem, "%s num_iterations=25", options);
   System *system = &solver->engine.system;
-  assert_int_equal(system->start_early != NULL, backend_is_device(system->backend));
+  assert_true(system->start_early != NULL);
   if (!may_start_early) system->start_early = NULL;
   solve_checked(solver);
   return solver;
@@ -114,6 +142,7 @@ static sheaf_solver *solved(sheaf_problem *problem, const char *options, bool ma
 
 static void an_early_start_changes_no_bit(void **state) {
   (void)state;
+  if (!uses_gpu()) skip();
   static const char *const OPTIONS[] = {"precision=fp32", "precision=fp64 loss=huber"};
   int rejected = 0;
   int foreseen = 0;
@@ -133,6 +162,9 @@ static void an_early_start_changes_no_bit(void **state) {
       foreseen += own->accepted && own->ratio > 0.99;
       unforeseen += own->accepted && own->ratio < 0.9;
     }
+    /* Without a start that served, each step would sum its blocks twice. */
+    assert_true(early->summary.phases[PHASE_REDUCE].calls <=
+                2 * late->summary.phases[PHASE_REDUCE].calls);
     assert_memory_equal(problems[0]->points, problems[1]->points, sizeof(double[200][3]));
     sheaf_solver_free(early);
     sheaf_solver_free(late);
@@ -169,6 +201,7 @@ int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {cmocka_unit_test(every_size_takes_the_same_step),
                                      cmocka_unit_test(a_second_try_takes_the_same_step),
                                      cmocka_unit_test(a_guess_at_the_damping_changes_no_step),
+                                     cmocka_unit_test(only_an_unforeseen_step_damps_the_points),
                                      cmocka_unit_test(an_early_start_changes_no_bit),
                                      cmocka_unit_test(a_singular_block_is_shifted)};
   return cmocka_run_group_tests(tests, NULL, NULL);
