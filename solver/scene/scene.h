@@ -23,8 +23,8 @@ enum { LOW_RECORD = 4, NORMAL_SIZE = 9 };
 typedef struct Linearization {
   double origin[3];
   void *views;   /* a record each */
-  void *points;  /* the position, then y: C^-1 g after damping, C^-1 E'F x after a product */
-  void *factors; /* by point: L with L'L = C^-1, where C is E'E with its damping */
+  void *points;  /* the position, L[4], y, L[5]; y is C^-1 g, and C^-1 E'F x after a product */
+  void *factors; /* by point: the rest of L, with L'L = C^-1, where C is E'E with its damping */
   void *view_lows, *point_lows;
   void *residuals;               /* weighted; a pair by slot */
   void *weights, *entry_weights; /* by slot and by entry; NULL without a loss */
