@@ -169,6 +169,10 @@ def headline(reports: Reports) -> str:
                   for p, name in HEADLINE.items()))
 
 
+def device_megabytes(cell: Cell) -> str:
+    return f"{float(cell['peak_device_bytes']) / 1e6:,.0f}"
+
+
 def endings(reports: Reports) -> str:
     precisions = {(c["problem"], c["configuration"]): c for c in reports.cells("accuracy")}
     rows = []
@@ -179,8 +183,7 @@ def endings(reports: Reports) -> str:
         rows.append([cell["problem"], f"{int(cell['observations']):,}", gap(cell),
                      *(gap(other) if other else "–" for other in others),
                      milliseconds(float(cell["setup_seconds"])),
-                     milliseconds(float(cell["solve_seconds"])),
-                     f"{float(cell['peak_device_bytes']) / 1e6:,.0f}"])
+                     milliseconds(float(cell["solve_seconds"])), device_megabytes(cell)])
     rows.sort(key=lambda row: PROBLEMS.index(row[0]))
     return table(["Problem", "Observations", "No options", "fp32", "fp64", "Set-up, ms",
                   "Whole solve, ms", "Device, MB"], rows)
@@ -190,9 +193,9 @@ def other_card(reports: Reports) -> str:
     cells = {cell["problem"]: cell for cell in reports.cells("other-card")}
     measures = {"To 0.1%": SOLVE, "Whole solve": "solve_seconds", "Set-up": "setup_seconds"}
     product = single_log("other-card")["benchmarks"][0]["real_time"]
-    return table(["Problem", *measures],
-                 ([p, *(milliseconds(time_of(cells[p], measure)) for measure in measures.values())]
-                  for p in PROBLEMS)) + (
+    return table(["Problem", *measures, "Device, MB"],
+                 ([p, *(milliseconds(time_of(cells[p], measure)) for measure in measures.values()),
+                   device_megabytes(cells[p])] for p in PROBLEMS)) + (
         f"\nOne Schur product on `large` takes {rounded(product / 1e3)} ms.\n")
 
 
