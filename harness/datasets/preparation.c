@@ -149,7 +149,7 @@ static bool move_scene(const Preparation *preparation, sheaf_problem *problem, s
   const bool done = sheaf_problem_set_parameters(problem, poses, NULL, points, error) == SHEAF_OK;
   free(poses);
   free(points);
-  return done;
+  return done || locate_error(error, "the numbers are too large to normalize or disturb");
 }
 
 /* Points and cameras keep their numbers, even if nothing of them is left. */

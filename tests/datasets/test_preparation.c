@@ -5,6 +5,7 @@
 
 #include <omp.h>
 #include <stdlib.h>
+#include <string.h>
 
 static sheaf_problem *prepared(sheaf_problem *problem, Preparation preparation) {
   assert_true(preparation_apply(&preparation, &problem, NULL));
@@ -122,6 +123,17 @@ static void every_spelling_has_one_text(void **state) {
   assert_text(&preparation, "normalize=true,point_sigma=0.01,random_seed=4,min_depth=0");
 }
 
+static void an_overflow_is_not_blamed_on_the_file(void **state) {
+  (void)state;
+  sheaf_problem *problem = must_read(scratch_write("far.txt", "1 2 0\n0 0 0 1e308 1 1 500 0 0\n"
+                                                              "1 1 -6\n2 2 -8\n"));
+  sheaf_error error;
+  assert_false(preparation_apply(&(Preparation){.normalize = true}, &problem, &error));
+  assert_non_null(strstr(error.message, "too large to normalize or disturb: pose 0"));
+  assert_true(sheaf_problem_arrays(problem)->poses[3] == 1e308);
+  sheaf_problem_free(problem);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(normalizing_moves_the_median_and_keeps_the_cost),
@@ -129,6 +141,7 @@ int main(void) {
       cmocka_unit_test(the_seed_alone_decides_the_noise),
       cmocka_unit_test(drops_what_is_behind_or_too_near),
       cmocka_unit_test(every_spelling_has_one_text),
+      cmocka_unit_test(an_overflow_is_not_blamed_on_the_file),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
