@@ -204,14 +204,6 @@ measure_kernels() {
     grep '^"' >"$out/single/counters.csv"
 }
 
-# On another kind of card than the other parts.
-measure_other_card() {
-  make_problems "${compared[@]}"
-  sweep report/other-card
-  sheaf-bench large.txt --benchmark_filter=schur_product --benchmark_min_time=0.05 \
-    --benchmark_out="$out/single/other-card.json"
-}
-
 for part in "$@"; do
   if ! declare -F "measure_$part" >/dev/null; then
     parts=$(compgen -A function measure_ | sed 's/^measure_//' | xargs)

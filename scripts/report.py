@@ -189,16 +189,6 @@ def endings(reports: Reports) -> str:
                   "Whole solve, ms", "Device, MB"], rows)
 
 
-def other_card(reports: Reports) -> str:
-    cells = {cell["problem"]: cell for cell in reports.cells("other-card")}
-    measures = {"To 0.1%": SOLVE, "Whole solve": "solve_seconds", "Set-up": "setup_seconds"}
-    product = single_log("other-card")["benchmarks"][0]["real_time"]
-    return table(["Problem", *measures, "Device, MB"],
-                 ([p, *(milliseconds(time_of(cells[p], measure)) for measure in measures.values()),
-                   device_megabytes(cells[p])] for p in PROBLEMS)) + (
-        f"\nOne Schur product on `large` takes {rounded(product / 1e3)} ms.\n")
-
-
 def by_configuration(cells: list[Cell]) -> dict[str, dict[str, Cell]]:
     grouped: dict[str, dict[str, Cell]] = {}
     for cell in cells:
@@ -325,7 +315,6 @@ TABLES: dict[str, Callable[[Reports], str]] = {
     "two-cores": lambda reports: comparison(reports, WITH_SETUP, CPU_SOLVERS, TWO_CORE_SWEEPS),
     "headline": headline,
     "endings": endings,
-    "other-card": other_card,
     "methods": methods,
     "large-methods": large_methods,
     "chain": chain,
