@@ -108,6 +108,10 @@ def milliseconds(seconds: float) -> str:
     return rounded(1e3 * seconds)
 
 
+def megabytes(size: float) -> str:
+    return f"{size / 1e6:,.0f}"
+
+
 def time_of(cell: Cell, measure: str = SOLVE) -> float:
     return float(cell[measure] or "inf")
 
@@ -169,10 +173,6 @@ def headline(reports: Reports) -> str:
                   for p, name in HEADLINE.items()))
 
 
-def device_megabytes(cell: Cell) -> str:
-    return f"{float(cell['peak_device_bytes']) / 1e6:,.0f}"
-
-
 def endings(reports: Reports) -> str:
     precisions = {(c["problem"], c["configuration"]): c for c in reports.cells("accuracy")}
     rows = []
@@ -183,7 +183,8 @@ def endings(reports: Reports) -> str:
         rows.append([cell["problem"], f"{int(cell['observations']):,}", gap(cell),
                      *(gap(other) if other else "–" for other in others),
                      milliseconds(float(cell["setup_seconds"])),
-                     milliseconds(float(cell["solve_seconds"])), device_megabytes(cell)])
+                     milliseconds(float(cell["solve_seconds"])),
+                     megabytes(float(cell["peak_device_bytes"]))])
     rows.sort(key=lambda row: PROBLEMS.index(row[0]))
     return table(["Problem", "Observations", "No options", "fp32", "fp64", "Set-up, ms",
                   "Whole solve, ms", "Device, MB"], rows)
@@ -268,7 +269,7 @@ def scale(_: Reports) -> str:
     for label, name in SCALES.items():
         size, base = (single_log(log)["peak_device_bytes"] for log in (name, "scale-1"))
         rows.append([label, step_and_ratio(name, "scale-1"),
-                     f"{size / 1e6:,.0f} ({rounded(size / base)}×)"])
+                     f"{megabytes(size)} ({rounded(size / base)}×)"])
     return table(["Problem", "Step, ms", "Device, MB"], rows)
 
 
