@@ -5,7 +5,6 @@
 
 #include <omp.h>
 #include <stdlib.h>
-#include <string.h>
 
 static sheaf_problem *prepared(sheaf_problem *problem, Preparation preparation) {
   assert_true(preparation_apply(&preparation, &problem, NULL));
@@ -129,7 +128,7 @@ static void an_overflow_is_not_blamed_on_the_file(void **state) {
                                                               "1 1 -6\n2 2 -8\n"));
   sheaf_error error;
   assert_false(preparation_apply(&(Preparation){.normalize = true}, &problem, &error));
-  assert_non_null(strstr(error.message, "too large to normalize or disturb: pose 0"));
+  assert_contains(error.message, "too large to normalize or disturb: pose 0");
   assert_true(sheaf_problem_arrays(problem)->poses[3] == 1e308);
   sheaf_problem_free(problem);
 }
