@@ -72,7 +72,7 @@ static void a_dense_matrix_too_large_is_refused_with_its_size(void **state) {
   dense_cholesky_create(&backend, 10000000, true);
   backend_close(&backend);
   assert_int_equal(backend.failure.status, SHEAF_OUT_OF_MEMORY);
-  assert_non_null(strstr(backend.failure.message, "80000000"));
+  assert_contains(backend.failure.message, "80000000");
 }
 
 /* CHOLMOD takes the narrow band column by column, and the wide one by supernodes. */

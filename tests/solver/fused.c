@@ -191,8 +191,7 @@ static void a_singular_block_is_shifted(void **state) {
   problem->arrays.observation_count = kept;
   const sheaf_iteration step =
       first_step(problem, "precision=fp32 initial_trust_region_radius=1e8");
-  assert_non_null(step.breakdown);
-  assert_non_null(strstr(step.breakdown, "singular block"));
+  assert_contains(step.breakdown, "singular block");
   sheaf_problem_free(problem);
 }
 

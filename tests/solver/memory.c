@@ -73,8 +73,8 @@ static void too_much_is_refused_with_the_amount(void **state) {
       assert_null(backend_allocate(backend, 5000000000, 1000000000));
     sheaf_error error;
     assert_int_equal(sheaf_solver_solve(solver, &error), SHEAF_OUT_OF_MEMORY);
-    assert_non_null(strstr(error.message, " MB"));
-    assert_non_null(strstr(error.message, "jacobian recompute"));
+    assert_contains(error.message, " MB");
+    assert_contains(error.message, "jacobian recompute");
     sheaf_solver_free(solver);
   }
   sheaf_problem_free(problem);

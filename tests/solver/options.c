@@ -2,8 +2,6 @@
 #include "support/scenes.h"
 #include "support/testing.h"
 
-#include <string.h>
-
 static void spellings_are_one_option(void **state) {
   (void)state;
   sheaf_options *options =
@@ -39,10 +37,10 @@ static void mistakes_are_named(void **state) {
   for (size_t i = 0; i < sizeof MISTAKES / sizeof *MISTAKES; i++) {
     assert_int_equal(sheaf_options_set(options, MISTAKES[i][0], MISTAKES[i][1], &error),
                      SHEAF_BAD_OPTION);
-    assert_non_null(strstr(error.message, MISTAKES[i][2]));
+    assert_contains(error.message, MISTAKES[i][2]);
   }
   assert_int_equal(sheaf_options_check(options, &error), SHEAF_BAD_OPTION);
-  assert_non_null(strstr(error.message, "cgnr with identity, jacobi"));
+  assert_contains(error.message, "cgnr with identity, jacobi");
   sheaf_options_free(options);
 }
 

@@ -208,7 +208,7 @@ static void an_infinite_start_names_its_observation(void **state) {
   sheaf_solver *solver = make_solver(problem, "precision=auto");
   sheaf_error error;
   assert_int_equal(sheaf_solver_solve(solver, &error), SHEAF_BAD_INPUT);
-  assert_non_null(strstr(error.message, "observation 21 (camera 1, point 5"));
+  assert_contains(error.message, "observation 21 (camera 1, point 5");
   sheaf_solver_free(solver);
   sheaf_problem_free(problem);
 }

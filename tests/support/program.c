@@ -52,9 +52,3 @@ void check_exit(Outcome outcome, int expected, const char *file, int line) {
   print_error("exit status %d, not %d\n%s", outcome.status, expected, outcome.err);
   _fail(file, line);
 }
-
-void check_contains(const char *text, const char *part, const char *file, int line) {
-  if (text && strstr(text, part)) return;
-  print_error("'%s' is missing from:\n%s\n", part, text ? text : "(null)");
-  _fail(file, line);
-}

@@ -27,8 +27,6 @@ const char *program_under_test(void);
 #define run_sheaf(...) finish_program(start_sheaf(__VA_ARGS__))
 #define run_program(...) finish_program(start_program((const char *const[]){__VA_ARGS__, 0}))
 
-/* Both show the text when they fail. */
+/* Shows the output when it fails. */
 #define assert_exit(outcome, expected) check_exit(outcome, expected, __FILE__, __LINE__)
-#define assert_contains(text, part) check_contains(text, part, __FILE__, __LINE__)
 void check_exit(Outcome outcome, int expected, const char *file, int line);
-void check_contains(const char *text, const char *part, const char *file, int line);

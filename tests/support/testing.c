@@ -4,11 +4,18 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 void check_near(double actual, double expected, double tolerance, const char *what,
                 const char *file, int line) {
   if (fabs(actual - expected) <= tolerance) return;
   print_error("%s is %.17g, not %.17g within %.3g\n", what, actual, expected, tolerance);
+  _fail(file, line);
+}
+
+void check_contains(const char *text, const char *part, const char *file, int line) {
+  if (text && strstr(text, part)) return;
+  print_error("'%s' is missing from:\n%s\n", part, text ? text : "(null)");
   _fail(file, line);
 }
 

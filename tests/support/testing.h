@@ -22,6 +22,10 @@ enum { EXIT_SKIPPED = 77 };
 void check_near(double actual, double expected, double tolerance, const char *what,
                 const char *file, int line);
 
+/* Shows the text, which may be NULL, when it fails. */
+#define assert_contains(text, part) check_contains(text, part, __FILE__, __LINE__)
+void check_contains(const char *text, const char *part, const char *file, int line);
+
 /* The path of a file under $SHEAF_TEST_DATA, valid until the next call; NULL without that. */
 const char *test_data(const char *relative_path);
 

@@ -79,7 +79,7 @@ static void a_long_line_loses_nothing(void **state) {
   (void)state;
   char *text = text_copy("[sweep]\nproblems =");
   for (int i = 0; i < 2000; i++) text_append(&text, " " TINY "%d", i);
-  assert_non_null(strstr(meaning(pool_keep(&scratch_pool, text)), "seed=1999>\ndefault"));
+  assert_contains(meaning(pool_keep(&scratch_pool, text)), "seed=1999>\ndefault");
 }
 
 static void paths_start_at_the_plan(void **state) {
@@ -163,7 +163,7 @@ static void mistakes_are_named_with_their_line(void **state) {
     if (!text_starts_with(message, CASES[i][1]) || !strstr(message, CASES[i][2]))
       fail_msg("%s\ngave: %s", CASES[i][0], message);
   }
-  assert_non_null(strstr(meaning_of_file("/dev/zero"), "may have 1048576 bytes"));
+  assert_contains(meaning_of_file("/dev/zero"), "may have 1048576 bytes");
   assert_int_equal(run_sheaf("sweep", "p.ini", "--out", "s"), 2);
   assert_false(path_exists("s"));
 }
