@@ -1,11 +1,15 @@
 #include "layout/indexing.h"
 
+void sort_by_keys(Backend *backend, uint32_t **keys, uint32_t **values, int64_t count, int bits) {
+  void *sorted = *keys;
+  backend_sort(backend, &sorted, values, count, bits);
+  *keys = sorted;
+}
+
 uint32_t *sort_indices(Backend *backend, uint32_t **keys, int64_t count, int bits) {
   uint32_t *indices = backend_allocate(backend, count, sizeof *indices);
   count_up(backend, count, &(CountUp){indices});
-  void *sorted = *keys;
-  backend_sort(backend, &sorted, &indices, count, bits);
-  *keys = sorted;
+  sort_by_keys(backend, keys, &indices, count, bits);
   return indices;
 }
 

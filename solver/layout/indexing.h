@@ -8,6 +8,9 @@ static inline int bits_for(int64_t count) {
   return count > 1 ? 64 - __builtin_clzll((uint64_t)count - 1) : 0;
 }
 
+/* backend_sort, for keys of at most 32 bits. */
+C_LINKAGE void sort_by_keys(Backend *backend, uint32_t **keys, uint32_t **values, int64_t count,
+                            int bits);
 /* Sorts `count` keys, and returns the index that each had before. */
 C_LINKAGE uint32_t *sort_indices(Backend *backend, uint32_t **keys, int64_t count, int bits);
 

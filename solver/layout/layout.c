@@ -34,8 +34,22 @@ static Bins plan_bins(const Backend *backend, const Layout *layout) {
                 .run_length = run_length(backend, layout->observations)};
 }
 
-static void order_tracks(Tracks *tracks, Backend *backend, uint32_t *points) {
+/* Points with like views go side by side, unless they are so few that any order stays cached. */
+static uint32_t *order_points(Tracks *tracks, Backend *backend, const int32_t *poses) {
+  enum { FEW_POINTS = 1 << 16, KEY_BITS = 32 };
+  const int64_t count = tracks->layout.all_points;
+  if (count <= FEW_POINTS) return sort_indices(backend, &tracks->keys, count, 0);
+  const int pose_bits = bits_for(tracks->layout.views);
+  const int bits = bits_for((count >> POINT_WINDOW_BITS) + 1) + 2 * pose_bits;
+  const int dropped_bits = bits > KEY_BITS ? bits - KEY_BITS : 0;
+  backend_await_parcel(backend, poses);
+  key_points(backend, count, &(KeyPoints){*tracks, poses, pose_bits, dropped_bits});
+  return sort_indices(backend, &tracks->keys, count, bits - dropped_bits);
+}
+
+static void order_tracks(Tracks *tracks, Backend *backend, const Observed *observed) {
   Layout *layout = &tracks->layout;
+  uint32_t *points = observed->points;
   backend_await_parcel(backend, points);
   tracks->observations =
       sort_indices(backend, &points, layout->observations, bits_for(layout->all_points));
@@ -43,10 +57,11 @@ static void order_tracks(Tracks *tracks, Backend *backend, uint32_t *points) {
   backend_release(backend, points);
 
   tracks->keys = backend_allocate(backend, layout->all_points, sizeof *tracks->keys);
+  layout->point_order = order_points(tracks, backend, observed->poses);
   tracks->class_shift = ROW_BITS + bits_for((layout->all_points >> TRACK_WINDOW_BITS) + 1);
   key_tracks(backend, layout->all_points, tracks);
-  layout->point_order = sort_indices(backend, &tracks->keys, layout->all_points,
-                                     tracks->class_shift + bits_for(TRACK_CLASSES));
+  sort_by_keys(backend, &tracks->keys, &layout->point_order, layout->all_points,
+               tracks->class_shift + bits_for(TRACK_CLASSES));
   const uint32_t *classes =
       group_starts(backend, tracks->keys, layout->all_points, tracks->class_shift, TRACK_CLASSES);
   backend_download(backend, tracks->class_points, classes, sizeof tracks->class_points);
@@ -121,7 +136,7 @@ void layout_create(Layout *layout, Backend *backend, const sheaf_arrays *arrays,
                               .all_points = arrays->point_count,
                               .lanes = backend->lanes},
                    .most_rows = most_rows(backend, arrays->observation_count)};
-  order_tracks(&tracks, backend, observed->points);
+  order_tracks(&tracks, backend, observed);
   slice_tracks(&tracks, backend);
   const Bins bins = fill_tracks(&tracks, backend, observed, pose_views);
   *layout = tracks.layout;

@@ -7,8 +7,26 @@ DEVICE int64_t track_length(const Tracks *tracks, uint32_t problem_point) {
 
 DEVICE int64_t rows_for(int64_t length, int log_lanes) { return ((length - 1) >> log_lanes) + 1; }
 
+/* The order of longer tracks matters little, since a team has few of them. */
+KERNEL(key_points, ITEMS) {
+  enum { MOST_LOOKS = 32 };
+  const Tracks *tracks = &args->tracks;
+  const uint32_t *observations = tracks->observations + tracks->starts[index];
+  const int64_t length = track_length(tracks, (uint32_t)index);
+  uint64_t first = (uint64_t)tracks->layout.views - 1;
+  uint64_t last = 0;
+  for (int i = 0; i < length && i < MOST_LOOKS; i++) {
+    const uint64_t pose = (uint32_t)args->observation_poses[observations[i]];
+    first = pose < first ? pose : first;
+    last = pose > last ? pose : last;
+  }
+  const uint64_t window = (uint64_t)index >> POINT_WINDOW_BITS;
+  const uint64_t key = (window << args->pose_bits | first) << args->pose_bits | last;
+  tracks->keys[index] = (uint32_t)(key >> args->dropped_bits);
+}
+
 KERNEL(key_tracks, ITEMS) {
-  const int64_t length = track_length(args, (uint32_t)index);
+  const int64_t length = track_length(args, args->layout.point_order[index]);
   int log_lanes = 0;
   while (rows_for(length, log_lanes) > args->most_rows && 1 << log_lanes < args->layout.lanes)
     log_lanes++;

@@ -1,4 +1,4 @@
-/* What a GPU does for its caches must not change a step. */
+/* What a back end does for its caches must not change a step. */
 #include "layout/locality.h"
 #include "clustering/graph.h"
 #include "jacobian/recompute.h"
@@ -56,6 +56,40 @@ static void nearby_views_are_counted(void **state) {
   check_nearby_views(true);
 }
 
+/* A chain again, but neither the points' numbers nor the order within a track follow it. */
+static void shuffled_points_are_sorted_by_their_views(void **state) {
+  (void)state;
+  enum { POSES = 2002, STRETCHES = 5, POINTS = (STRETCHES << STRETCH_BITS) - 1 };
+  sheaf_problem *chain = make_scene((SceneRecipe){.poses = POSES, .points = POINTS, .longest = 3});
+  for (int32_t i = 0; i < 3 * POINTS; i++)
+    chain->observation_poses[i] = i / 3 * 7919 % (POSES - 2) + (i + i / 3) % 3;
+  sheaf_solver *solver = make_solver(chain, "preconditioner=jacobi");
+  assert_in_range(nearby_views(&solver->engine.backend, &solver->engine.scene.layout),
+                  POSES / STRETCHES, POSES / STRETCHES + 10);
+  sheaf_solver_free(solver);
+  sheaf_problem_free(chain);
+}
+
+static void sorted_points_return_to_their_places(void **state) {
+  (void)state;
+  enum { POINTS = 70000, HELD = 12345, UNSEEN = POINTS - 1 };
+  sheaf_problem *start = make_scene(
+      (SceneRecipe){.poses = 50, .points = POINTS, .longest = 4, .noise = 1, .disturbance = 5});
+  while (start->observation_points[start->arrays.observation_count - 1] == UNSEEN)
+    start->arrays.observation_count--;
+  sheaf_problem *problem = copy_problem(start);
+  assert_int_equal(sheaf_problem_set_constant(problem, SHEAF_POINT, HELD, true, NULL), SHEAF_OK);
+  sheaf_solver *solver = make_solver(problem, "num_iterations=1");
+  const sheaf_summary *summary = solve_checked(solver);
+  assert_near(summary->initial_cost / plain_cost_of(start), 1, 1e-10);
+  assert_near(summary->final_cost / plain_cost_of(problem), 1, 1e-10);
+  for (int64_t i = 0; i < POINTS; i++)
+    assert_int_equal(problem->points[3 * i] == start->points[3 * i], i == HELD || i == UNSEEN);
+  sheaf_solver_free(solver);
+  sheaf_problem_free(problem);
+  sheaf_problem_free(start);
+}
+
 /* Slices of one, two and many rows, with each size of record. */
 static void the_scattered_pass_takes_the_same_step(void **state) {
   (void)state;
@@ -104,6 +138,8 @@ int main(int argc, char **argv) {
   if (!use_backend(argc, argv)) return EXIT_SKIPPED;
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(nearby_views_are_counted),
+      cmocka_unit_test(shuffled_points_are_sorted_by_their_views),
+      cmocka_unit_test(sorted_points_return_to_their_places),
       cmocka_unit_test(the_scattered_pass_takes_the_same_step),
       cmocka_unit_test(a_large_scene_without_locality_takes_the_same_step)};
   return cmocka_run_group_tests(tests, NULL, NULL);
