@@ -13,6 +13,7 @@ Cg cg_create_with(System *system, int64_t size, const Preconditioner *preconditi
 
 Cg cg_create(System *system, int64_t size) {
   Cg cg = cg_create_with(system, size, preconditioner_of(system->settings), NULL);
+  cg.vectors.stopping.guesses = system->settings->forcing == FORCING_ADAPTIVE;
   if (!backend_failed(system->backend))
     cg.preconditioner_state = cg.preconditioner->structure(system);
   return cg;
@@ -27,13 +28,18 @@ void cg_prepare(Cg *cg, System *system) {
   if (preconditioner->damping) preconditioner->damping(cg->preconditioner_state, system);
 }
 
+static void precondition(Cg *cg, System *system, int vectors_moved_after) {
+  phase_detail(system->phases, PHASE_PRECONDITIONER, 0);
+  cg->preconditioner->apply(cg->preconditioner_state, system, cg->vectors.r, cg->vectors.z);
+  phase_detail(system->phases, PHASE_LINEAR_SOLVER,
+               (double)(vectors_moved_after * cg->size) * sizeof(double));
+}
+
 static void iteration(void *self, System *system, int32_t number) {
   Cg *cg = self;
   Backend *backend = system->backend;
   CgVectors *vectors = &cg->vectors;
-  phase_detail(system->phases, PHASE_PRECONDITIONER, 0);
-  cg->preconditioner->apply(cg->preconditioner_state, system, vectors->r, vectors->z);
-  phase_detail(system->phases, PHASE_LINEAR_SOLVER, 16.0 * sizeof(double) * (double)cg->size);
+  precondition(cg, system, 16);
   system->product(system->product_owner, vectors->z, vectors->w);
   vectors->iteration = number;
   cg_measure(backend, cg->size, vectors);
@@ -51,4 +57,7 @@ void cg_solve(Cg *cg, System *system, const double *damping, const double *b, do
   backend_clear(system->backend, x, bytes);
   backend_copy(system->backend, cg->vectors.r, b, bytes);
   iterate(system, &cg->vectors.stopping, iteration, cg);
+  if (!cg->vectors.stopping.guesses) return;
+  precondition(cg, system, 4);
+  cg_guess(system->backend, cg->size, &cg->vectors);
 }

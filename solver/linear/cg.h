@@ -30,3 +30,4 @@ C_LINKAGE void cg_solve(Cg *cg, System *system, const double *damping, const dou
 
 DECLARE_KERNEL(cg_measure, CgVectors);
 DECLARE_KERNEL(cg_update, CgVectors);
+DECLARE_KERNEL(cg_guess, CgVectors);

@@ -29,3 +29,7 @@ KERNEL(cg_update, ITEMS) {
   args->x[index] += progress->alpha * p;
   args->r[index] -= progress->alpha * q;
 }
+
+KERNEL(cg_guess, ITEMS) {
+  args->x[index] += guessed_move(args->stopping.progress, args->z[index], args->p[index]);
+}

@@ -1,8 +1,10 @@
 #include "linear/iteration.h"
 
 Stopping stopping_create(const System *system) {
-  return (Stopping){backend_zeros(system->backend, 1, sizeof(Progress)), system->scene->report,
-                    system->settings->eta, system->settings->max_linear_solver_iterations};
+  return (Stopping){.progress = backend_zeros(system->backend, 1, sizeof(Progress)),
+                    .report = system->scene->report,
+                    .eta = system->settings->eta,
+                    .most_iterations = system->settings->max_linear_solver_iterations};
 }
 
 void iterate(System *system, const Stopping *stopping,

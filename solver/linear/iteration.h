@@ -8,7 +8,8 @@ typedef struct Progress {
   int stopped;
   int32_t iterations;
   double decrease;
-  double alpha, beta, rz, pq; /* CG's */
+  double alpha, beta, rz, pq;     /* CG's */
+  double guess_alpha, guess_beta; /* see guess_iteration; 0 until then */
 } Progress;
 
 /* What the kernel that ends an iteration needs. */
@@ -17,6 +18,7 @@ typedef struct Stopping {
   Report *report;
   double eta;
   int32_t most_iterations;
+  bool guesses; /* CG ends with guess_iteration */
 } Stopping;
 
 /* Ceres's test: iteration i is the last if it lowers the model by less than eta / i of its value.
@@ -26,6 +28,19 @@ PORTABLE void count_gain(Progress *progress, double gain, double eta, int32_t mo
   progress->decrease += gain;
   progress->stopped = !(progress->iterations * gain > eta * progress->decrease) ||
                       progress->iterations >= most_iterations;
+}
+
+/* CG's coefficients change slowly, so one more iteration can do without its product: it takes
+ * those of the last, within limits. Its gain is an estimate, which supposes that they are right. */
+PORTABLE void guess_iteration(Progress *progress) {
+  progress->guess_alpha = fmin(1.2 * progress->alpha, 2.0);
+  progress->guess_beta = fmin(progress->beta, 0.7);
+  progress->decrease += 0.5 * progress->guess_alpha * progress->guess_beta * progress->rz;
+}
+
+/* What that iteration adds to x, from the last residual's z and the last direction. */
+PORTABLE double guessed_move(const Progress *progress, double z, double p) {
+  return progress->guess_alpha != 0 ? progress->guess_alpha * (z + progress->guess_beta * p) : 0;
 }
 
 /* Finds CG's next direction p = z + beta p and its step length, from r'z, z'A z and z'A p. Taking
@@ -42,6 +57,7 @@ PORTABLE bool advance_cg(Progress *progress, double rz, double zAz, double zq,
   progress->pq = pq;
   count_gain(progress, is_definite ? 0.5 * progress->alpha * rz : 0, stopping->eta,
              stopping->most_iterations);
+  if (progress->stopped && is_definite && stopping->guesses) guess_iteration(progress);
   return is_definite || rz == 0;
 }
 

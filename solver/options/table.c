@@ -68,7 +68,7 @@ static const Option OPTIONS[] = {
            "ceres takes Ceres Solver's steps, with its defaults"),
     BOOLEAN(trace, "time every pass by itself and record its spans; slows small solves"),
     CHOICE(forcing, "auto", NULL, CHOICES("auto", "constant", "adaptive"),
-           "whether each step's linear tolerance is eta, or varies about it"),
+           "adaptive varies the linear tolerance about eta, and guesses a last CG iteration"),
 };
 
 _Static_assert(sizeof OPTIONS / sizeof *OPTIONS <= MAX_OPTIONS, "raise MAX_OPTIONS");

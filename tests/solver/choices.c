@@ -110,16 +110,24 @@ static void only_the_default_method_varies_its_tolerance(void **state) {
   sheaf_problem_free(few);
 }
 
+static int64_t first_iterations(const char *method, const char *options) {
+  sheaf_problem *problem =
+      make_scene((SceneRecipe){.poses = 12, .points = 80, .noise = 1, .disturbance = 1});
+  sheaf_solver *solver =
+      make_solver(problem, "num_iterations=1 linear_solver=%s %s", method, options);
+  const int64_t iterations = solve_checked(solver)->linear_iterations;
+  sheaf_solver_free(solver);
+  sheaf_problem_free(problem);
+  return iterations;
+}
+
 static void adaptive_tolerances_are_as_documented(void **state) {
   (void)state;
-  const SceneRecipe recipe = {.poses = 12, .points = 80, .noise = 1, .disturbance = 1};
-  const char *const methods[] = {"num_iterations=1 linear_solver=iterative_schur",
-                                 "num_iterations=1 linear_solver=cgnr",
-                                 "num_iterations=1 linear_solver=power_series"};
+  const char *const methods[] = {"iterative_schur", "cgnr", "power_series"};
   for (int i = 0; i < 3; i++) {
-    const double cost = final_cost_of(recipe, methods[i], "forcing=adaptive eta=0.02");
-    assert_true(cost == final_cost_of(recipe, methods[i], "eta=0.001"));
-    assert_true(cost != final_cost_of(recipe, methods[i], "eta=0.02"));
+    const int64_t iterations = first_iterations(methods[i], "forcing=adaptive eta=0.02");
+    assert_int_equal(iterations, first_iterations(methods[i], "eta=0.001"));
+    assert_true(iterations > first_iterations(methods[i], "eta=0.02"));
   }
   const Settings settings = {.forcing = FORCING_ADAPTIVE, .eta = 1};
   assert_true(forcing_tolerance(&settings, 2) == 0.5);

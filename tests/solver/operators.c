@@ -4,6 +4,8 @@
 #include "support/scenes.h"
 #include "support/testing.h"
 
+#include <math.h>
+
 static const double LAMBDA = 1e-2;
 
 typedef struct Case {
@@ -92,11 +94,14 @@ static void precondition(void *owner, const double *r, double *z) {
   applied->cg.preconditioner->apply(applied->cg.preconditioner_state, applied->system, r, z);
 }
 
-static void check_preconditioner(Subject *subject, Matrix expected) {
+static Matrix preconditioner_matrix(const Subject *subject) {
   Applied applied = {cg_create(subject->system, subject->system->size), subject->system};
   cg_prepare(&applied.cg, subject->system);
-  const Matrix actual =
-      matrix_of(subject->system->backend, subject->system->size, precondition, &applied);
+  return matrix_of(subject->system->backend, subject->system->size, precondition, &applied);
+}
+
+static void check_preconditioner(Subject *subject, Matrix expected) {
+  const Matrix actual = preconditioner_matrix(subject);
   assert_near(scaled_distance(actual, expected, expected), 0, 10 * subject->tolerance);
   assert_near(scaled_distance(actual, transposed(actual), expected), 0, subject->tolerance);
   inverse(actual);
@@ -142,6 +147,8 @@ static void preconditioners_are_their_definitions(void **state) {
   for_each_case("preconditioner=schur_power_series_expansion", check_power_series);
 }
 
+static double dot(Matrix a, Matrix b) { return times(transposed(a), b).values[0]; }
+
 static void check_step(Subject *subject) {
   const DenseSystem *dense = &subject->dense;
   const Report report = engine_try_step(&subject->solver->engine, LAMBDA, true);
@@ -149,16 +156,14 @@ static void check_step(Subject *subject) {
   const Matrix moved = plus(dense->r, 1, times(dense->F, x));
   const Matrix y = times(dense->C_inverse, times(transposed(dense->E), moved));
   const Matrix left = plus(moved, -1, times(dense->E, y));
-  const double decrease = 0.5 * (times(transposed(dense->r), dense->r).values[0] -
-                                 times(transposed(left), left).values[0]);
+  const double decrease = 0.5 * (dot(dense->r, dense->r) - dot(left, left));
   const double tolerance = 30 * subject->tolerance;
   assert_near(relative_distance(times(dense->F, vector_of(subject, subject->system->step)),
                                 times(dense->F, x)),
               0, tolerance);
   assert_near((report.decrease + report.views.decrease + report.points.decrease) / decrease, 1,
               tolerance);
-  assert_near(report.points.step_square, times(transposed(y), y).values[0],
-              tolerance * report.points.step_square);
+  assert_near(report.points.step_square, dot(y, y), tolerance * report.points.step_square);
 }
 
 static void a_tight_solve_gives_the_dense_step_and_its_decrease(void **state) {
@@ -172,12 +177,61 @@ static void a_tight_solve_gives_the_dense_step_and_its_decrease(void **state) {
                 check_step);
 }
 
+static double decrease_of(const DenseSystem *dense, Matrix x) {
+  return dot(x, plus(dense->rhs, -0.5, times(dense->S, x)));
+}
+
+static int guesses, losing_guesses;
+
+/* The textbook's CG, three times, and then the iteration that the docs give. */
+static void check_guess(Subject *subject) {
+  if (subject->system->scene->at.all_points_held) return; /* one iteration leaves no residual */
+  const DenseSystem *dense = &subject->dense;
+  const Matrix M = preconditioner_matrix(subject);
+  Matrix r = dense->rhs, x = zero_matrix(r.rows, 1), p = x;
+  double alpha = 0, beta = 0, rz = INFINITY;
+  for (int i = 0; i < 3; i++) {
+    const Matrix z = times(M, r);
+    beta = dot(r, z) / rz;
+    rz = dot(r, z);
+    p = plus(z, beta, p);
+    alpha = rz / dot(p, times(dense->S, p));
+    x = plus(x, alpha, p);
+    r = plus(r, -alpha, times(dense->S, p));
+  }
+  alpha = fmin(1.2 * alpha, 2);
+  beta = fmin(beta, 0.7);
+  const Matrix guessed = plus(x, alpha, plus(times(M, r), beta, p));
+  guesses++;
+  losing_guesses += decrease_of(dense, guessed) < decrease_of(dense, x);
+  const Report report = engine_try_step(&subject->solver->engine, LAMBDA, true);
+  const Matrix step = vector_of(subject, subject->system->step);
+  assert_int_equal(report.linear_iterations, 3);
+  assert_near(
+      relative_distance(times(dense->F, plus(step, -1, x)), times(dense->F, plus(guessed, -1, x))),
+      0, 100 * subject->tolerance);
+  assert_near(report.decrease / (decrease_of(dense, x) + 0.5 * alpha * beta * rz), 1,
+              30 * subject->tolerance);
+}
+
+static void adaptive_forcing_guesses_one_more_iteration(void **state) {
+  (void)state;
+  for_each_case("forcing=adaptive eta=0 max_linear_solver_iterations=3 "
+                "preconditioner=schur_jacobi",
+                check_guess);
+  for_each_case("forcing=adaptive eta=0 max_linear_solver_iterations=3 "
+                "preconditioner=jacobi trace=true",
+                check_guess);
+  assert_true(10 * losing_guesses < guesses);
+}
+
 int main(int argc, char **argv) {
   if (!use_backend(argc, argv)) return EXIT_SKIPPED;
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(the_reduced_system_is_the_dense_one),
       cmocka_unit_test(preconditioners_are_their_definitions),
       cmocka_unit_test(a_tight_solve_gives_the_dense_step_and_its_decrease),
+      cmocka_unit_test(adaptive_forcing_guesses_one_more_iteration),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

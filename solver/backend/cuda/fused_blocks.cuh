@@ -131,6 +131,7 @@ DEVICE double advance_block(const Progress *progress, BlockEntry *entry, double 
     sums[1] += z * entry->damping * z;
     sums[2] += z * own->q;
   }
+  if (progress->stopped) own->x += guessed_move(progress, z, own->p);
   return entry->scale * (progress->stopped ? own->x : z);
 }
 
