@@ -57,17 +57,33 @@ static void nearby_views_are_counted(void **state) {
 }
 
 /* A chain again, but neither the points' numbers nor the order within a track follow it. */
+static void check_order_of_points(int32_t poses) {
+  enum { POINTS = 70000, PRIME = 7919 };
+  double *zeros = test_calloc(6L * (poses + POINTS), sizeof *zeros);
+  int32_t *seen_by = test_calloc(3L * POINTS, sizeof *seen_by);
+  int32_t *seen = test_calloc(3L * POINTS, sizeof *seen);
+  for (int32_t i = 0; i < 3 * POINTS; i++) {
+    seen[i] = i / 3;
+    seen_by[i] = i / 3 * PRIME % (poses - 2) + (i + i / 3) % 3;
+  }
+  const sheaf_arrays arrays = {poses, poses, POINTS, 3L * POINTS, 3,    zeros, NULL,
+                               NULL,  zeros, zeros,  seen_by,     seen, zeros};
+  sheaf_problem *problem = NULL;
+  assert_int_equal(sheaf_problem_create(&arrays, &problem, NULL), SHEAF_OK);
+  sheaf_solver *solver = make_solver(problem, "preconditioner=jacobi");
+  const uint32_t *order =
+      host_copy(&solver->engine.backend, solver->engine.scene.layout.point_order, POINTS);
+  for (int i = 1; i < POINTS; i++)
+    assert_true(order[i - 1] * PRIME % (poses - 2) <= order[i] * PRIME % (poses - 2));
+  sheaf_solver_free(solver);
+  sheaf_problem_free(problem);
+  test_free(zeros), test_free(seen_by), test_free(seen);
+}
+
 static void shuffled_points_are_sorted_by_their_views(void **state) {
   (void)state;
-  enum { POSES = 2002, STRETCHES = 5, POINTS = (STRETCHES << STRETCH_BITS) - 1 };
-  sheaf_problem *chain = make_scene((SceneRecipe){.poses = POSES, .points = POINTS, .longest = 3});
-  for (int32_t i = 0; i < 3 * POINTS; i++)
-    chain->observation_poses[i] = i / 3 * 7919 % (POSES - 2) + (i + i / 3) % 3;
-  sheaf_solver *solver = make_solver(chain, "preconditioner=jacobi");
-  assert_in_range(nearby_views(&solver->engine.backend, &solver->engine.scene.layout),
-                  POSES / STRETCHES, POSES / STRETCHES + 10);
-  sheaf_solver_free(solver);
-  sheaf_problem_free(chain);
+  check_order_of_points(2000);
+  check_order_of_points(100000); /* a key then has no room for all of the last pose */
 }
 
 static void sorted_points_return_to_their_places(void **state) {
