@@ -109,6 +109,7 @@ DEVICE Reals walk_run(const RecomputePass *args, const Linearization *at, Run ru
   Indices after = row_from(&args->layout, run, run.begin + LANES).point;
   UNROLLED (i, WIDTH) sum[i] = splat(0);
   for (int32_t first = run.begin; first < run.end; first += LANES) {
+    expect_records(&args->layout, args->layout.entry_points, first, at->points, POINT_RECORD);
     const Row latest = gathered(at, next);
     next = row_from(&args->layout, run, first + 2 * LANES);
     if (!reads_ahead) {

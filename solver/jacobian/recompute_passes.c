@@ -8,7 +8,7 @@ KERNEL(point_pass, TEAMS) {
 }
 
 KERNEL(view_pass, TEAMS, REAL_IS_DOUBLE || GENERAL_LENS ? 1 : 8) {
-  const Run run = run_from_end(&args->layout, index);
+  const Run run = run_in_turn(&args->layout, index);
   multiply_run(args, run, first_points(&args->layout, run), false);
 }
 
@@ -28,6 +28,14 @@ DEVICE EntryPlaces find_entries(const Layout *layout, Run run, int32_t first) {
   places.row = row_from(layout, run, first);
   places.slot = stream_at_index((const int32_t *)layout->entry_slots, places.row.entries);
   return places;
+}
+
+DEVICE void expect_entries(const Layout *layout, const Linearization *at, int32_t entry) {
+  const int32_t *slots = (const int32_t *)layout->entry_slots;
+  expect_records(layout, layout->entry_points, entry, at->points, POINT_RECORD);
+  expect_records(layout, layout->entry_points, entry, at->factors, FACTOR_RECORD);
+  expect_records(layout, slots, entry, at->residuals, 2);
+  if (at->weights) expect_records(layout, slots, entry, at->weights, 1);
 }
 
 /* Also copies the weights into the entries' order. */
@@ -90,6 +98,7 @@ DEVICE void sum_part(const RecomputePass *args, const Linearization *at, Run run
     places = find_entries(&args->layout, run, run.begin + LANES);
   }
   for (int32_t first = run.begin; first < run.end; first += LANES) {
+    expect_entries(&args->layout, at, first);
     const EntryValues latest = gather_entries(at, places);
     places = find_entries(&args->layout, run, first + (1 + ROWS_AHEAD) * LANES);
     if (!ROWS_AHEAD) values = latest;
@@ -120,6 +129,6 @@ DEVICE void sum_part(const RecomputePass *args, const Linearization *at, Run run
 }
 
 KERNEL(sum_run_blocks, TEAMS, REAL_IS_DOUBLE || GENERAL_LENS ? 2 : 3) {
-  const Run run = run_from_end(&args->layout, index);
+  const Run run = run_in_turn(&args->layout, index);
   UNROLLED (part, SUM_PARTS) IN_OWN_CASE(args->at, sum_part(args, &known, run, part * PART_SIZE));
 }

@@ -58,6 +58,17 @@ KERNEL(cut_slices, ITEMS) {
 
 KERNEL(place_slices, ITEMS) { args->layout.slice[index].first_row = args->slice_rows[index]; }
 
+/* A sorted point's track may lie anywhere, and takes three reads in a chain to reach. */
+DEVICE void expect_tracks(const FillSlots *args, int64_t point) {
+  enum { FIRST = 18, SECOND = 12, THIRD = 6 }; /* points ahead */
+  const Tracks *tracks = &args->tracks;
+  if (point + FIRST >= tracks->layout.points) return;
+  const uint32_t *order = tracks->layout.point_order + point;
+  expect(tracks->starts + order[FIRST]);
+  expect(tracks->observations + tracks->starts[order[SECOND]]);
+  expect(args->observation_poses + tracks->observations[tracks->starts[order[THIRD]]]);
+}
+
 /* One lane of one slice. Lanes without a track repeat the last one as padding. */
 KERNEL(fill_slots, ITEMS) {
   const Layout *layout = &args->tracks.layout;
@@ -66,6 +77,7 @@ KERNEL(fill_slots, ITEMS) {
   const bool has_track = lane >> slice.log_lanes < slice.points;
   const int32_t point =
       slice.first_point + (has_track ? lane >> slice.log_lanes : slice.points - 1);
+  expect_tracks(args, point);
   const uint32_t problem_point = layout->point_order[point];
   const uint32_t *observations = args->tracks.observations + args->tracks.starts[problem_point];
   const int64_t length = has_track ? track_length(&args->tracks, problem_point) : 0;

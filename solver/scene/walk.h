@@ -40,9 +40,24 @@ DEVICE Reals slot_weights(const Linearization *at, int64_t slot, Indices slot_vi
   return at->weights ? load((const Real *)at->weights + slot) : one_if(slot_views >= 0);
 }
 
-/* Passes by view go backwards, and so begin with what a pass by point has left in the cache. */
-DEVICE Run run_from_end(const Layout *layout, int64_t index) {
+/* A GPU's passes by view go backwards, and so begin with what a pass by point has left in the
+ * cache. A CPU's go forwards, for expect_records. */
+DEVICE Run run_in_turn(const Layout *layout, int64_t index) {
+#ifdef __CUDACC__
   return layout->run[layout->runs - 1 - index];
+#else
+  return layout->run[index];
+#endif
+}
+
+/* For a row some way after `entry`, in whatever run. `indices` has each entry's record. */
+DEVICE void expect_records(const Layout *layout, const int32_t *indices, int32_t entry,
+                           const void *records, int reals) {
+  enum { AHEAD = 64 };
+  const int64_t first = (int64_t)entry + AHEAD;
+  if (first + LANES > layout->observations) return;
+  UNROLLED (lane, LANES)
+    expect((const Real *)records + (size_t)(uint32_t)indices[first + lane] * reals);
 }
 
 /* The entries of a run from `first` on. Lanes past its end repeat its last entry. */

@@ -8,6 +8,9 @@ enum { ITEMS = 2048, HEAVY_ITEMS = 32, TEAMS = 16 };
 
 DEVICE double inverse_root(double value) { return 1 / sqrt(value); }
 
+/* Of a read that the processor cannot foresee. */
+DEVICE void expect(const void *address) { __builtin_prefetch(address); }
+
 #define DEFINE_RANGE(name)                                                                         \
   BODY(name);                                                                                      \
   static void name##_range(const void *arguments, int64_t begin, int64_t end, Totals *totals) {    \

@@ -37,6 +37,9 @@ DEVICE double inverse_root(double value) {
   return fma(root * error, fma(0.375, error, 0.5), root);
 }
 
+/* A CPU's hint of a coming read. Here other warps hide the wait. */
+DEVICE void expect(const void *) {}
+
 DEVICE double warp_sum(double value) {
   UNROLLED (step, 5) value += __shfl_xor_sync(ALL_LANES, value, 1 << step);
   return value;

@@ -172,7 +172,7 @@ DEVICE double add_own_runs(const FusedCg *args) {
     Real values[IN_FLIGHT];
     UNROLLED (i, IN_FLIGHT) {
       const int64_t index = first + i * work_stride();
-      const Run run = run_from_end(layout, min(index, layout->runs - 1));
+      const Run run = run_in_turn(layout, min(index, layout->runs - 1));
       const bool counts = index < layout->runs && run.view >= begin && run.view < end;
       values[i] = counts ? partials[(int64_t)run.partial * WIDTH] : 0;
     }

@@ -28,7 +28,7 @@ struct FirstWork {
 DEVICE void find_first_work(const FusedCg *args, FirstWork *first) {
   const Layout *layout = &args->pass.layout;
   const Slice slice = first_work() < layout->slices ? layout->slice[first_work()] : Slice{};
-  const Run run = first_work() < layout->runs ? run_from_end(layout, first_work()) : Run{};
+  const Run run = first_work() < layout->runs ? run_in_turn(layout, first_work()) : Run{};
   const uint2 partials = partials_of(args, first_work());
   first->views[lane_numbers()] = slice.rows ? first_views(layout, slice) : 0;
   first->points[lane_numbers()] = run.end ? first_points(layout, run) : 0;
@@ -60,7 +60,7 @@ DEVICE void pass_by_view(const FusedCg *args, const FirstWork *first, double *en
   for (int index = first_work() + work_stride();; index += work_stride()) {
     *energy += multiply_run(&args->pass, run, points, READS_AHEAD);
     if (index >= layout->runs) return;
-    run = run_from_end(layout, index);
+    run = run_in_turn(layout, index);
     points = first_points(layout, run);
   }
 }
