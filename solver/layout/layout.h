@@ -2,8 +2,9 @@
  *
  * By point. A point's observations are its track, which takes 2^k lanes of a team; a slice is the
  * tracks that one team works on together, stored row by row, so that loads are coalesced. A slot
- * is one lane of one row. Tracks are sorted by their views, so that neighbours gather the same
- * records. They are then sorted by k, and by length within windows, which leaves little padding.
+ * is one lane of one row. Tracks are sorted by k, then by length within windows, which leaves
+ * little padding. If they are many, they are first sorted by their views, so that neighbours gather
+ * the same records.
  *
  * By view. Entries are the observations sorted by window of points, then by view; a run is up to
  * about a thousand entries of one view, whose sum one team writes as a partial result. The points

@@ -21,8 +21,8 @@ DECLARE_KERNEL(key_tracks, Tracks);
 DECLARE_KERNEL(cut_slices, Tracks);
 DECLARE_KERNEL(place_slices, Tracks);
 
-/* A point's key is its window of the caller's order, its first pose and its last, cut to 32 bits.
- * A window's records fit in L2, so the caller's own locality is kept where it counts. */
+/* A point's key is its window of the caller's order, its lowest pose and its highest, cut to 32
+ * bits. A window's records fit in L2, so the caller's own locality is kept where it counts. */
 enum { POINT_WINDOW_BITS = 20 };
 typedef struct KeyPoints {
   Tracks tracks;

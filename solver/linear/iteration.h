@@ -31,8 +31,10 @@ PORTABLE void count_gain(Progress *progress, double gain, double eta, int32_t mo
 }
 
 /* CG's coefficients change slowly, so one more iteration can do without its product: it takes
- * those of the last, within limits. Its gain is an estimate, which supposes that they are right. */
+ * those of the last, within limits. Its gain is an estimate, which supposes that they are right.
+ * A wrong guess can lose several times the last gain, so that must be a small share. */
 PORTABLE void guess_iteration(Progress *progress) {
+  if (0.5 * progress->alpha * progress->rz > 0.2 * progress->decrease) return;
   progress->guess_alpha = fmin(1.2 * progress->alpha, 2.0);
   progress->guess_beta = fmin(progress->beta, 0.7);
   progress->decrease += 0.5 * progress->guess_alpha * progress->guess_beta * progress->rz;

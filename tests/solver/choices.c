@@ -135,6 +135,14 @@ static void adaptive_tolerances_are_as_documented(void **state) {
   assert_true(forcing_tolerance(&settings, 400) == 2);
 }
 
+static void a_solve_that_is_cut_short_guesses_nothing(void **state) {
+  (void)state;
+  const SceneRecipe recipe = {.poses = 12, .points = 80, .noise = 1, .disturbance = 1};
+  const char method[] = "num_iterations=5 max_linear_solver_iterations=1";
+  assert_true(final_cost_of(recipe, method, "forcing=adaptive") ==
+              final_cost_of(recipe, method, "forcing=constant"));
+}
+
 int main(int argc, char **argv) {
   if (!use_backend(argc, argv)) return EXIT_SKIPPED;
   const struct CMUnitTest tests[] = {cmocka_unit_test(hops_are_counted),
@@ -142,6 +150,7 @@ int main(int argc, char **argv) {
                                      cmocka_unit_test(a_chain_is_found_behind_stray_views),
                                      cmocka_unit_test(few_views_are_solved_tightly),
                                      cmocka_unit_test(only_the_default_method_varies_its_tolerance),
-                                     cmocka_unit_test(adaptive_tolerances_are_as_documented)};
+                                     cmocka_unit_test(adaptive_tolerances_are_as_documented),
+                                     cmocka_unit_test(a_solve_that_is_cut_short_guesses_nothing)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -57,14 +57,18 @@ static void nearby_views_are_counted(void **state) {
 }
 
 /* A chain again, but neither the points' numbers nor the order within a track follow it. */
+static int64_t pose_in_track(int64_t point, int64_t rank, int32_t poses) {
+  return point * 7919 % (poses - 20) + rank * (4 + point % 3 * 2);
+}
+
 static void check_order_of_points(int32_t poses) {
-  enum { POINTS = 70000, PRIME = 7919 };
+  enum { POINTS = 70000 };
   double *zeros = test_calloc(6L * (poses + POINTS), sizeof *zeros);
   int32_t *seen_by = test_calloc(3L * POINTS, sizeof *seen_by);
   int32_t *seen = test_calloc(3L * POINTS, sizeof *seen);
   for (int32_t i = 0; i < 3 * POINTS; i++) {
     seen[i] = i / 3;
-    seen_by[i] = i / 3 * PRIME % (poses - 2) + (i + i / 3) % 3;
+    seen_by[i] = (int32_t)pose_in_track(i / 3, (i + i / 3) % 3, poses);
   }
   const sheaf_arrays arrays = {poses, poses, POINTS, 3L * POINTS, 3,    zeros, NULL,
                                NULL,  zeros, zeros,  seen_by,     seen, zeros};
@@ -73,8 +77,12 @@ static void check_order_of_points(int32_t poses) {
   sheaf_solver *solver = make_solver(problem, "preconditioner=jacobi");
   const uint32_t *order =
       host_copy(&solver->engine.backend, solver->engine.scene.layout.point_order, POINTS);
-  for (int i = 1; i < POINTS; i++)
-    assert_true(order[i - 1] * PRIME % (poses - 2) <= order[i] * PRIME % (poses - 2));
+  for (int64_t i = 0, before = 0; i < POINTS; i++) {
+    const int64_t key =
+        pose_in_track(order[i], 0, poses) * poses + pose_in_track(order[i], 2, poses);
+    assert_true(before <= key);
+    before = key;
+  }
   sheaf_solver_free(solver);
   sheaf_problem_free(problem);
   test_free(zeros), test_free(seen_by), test_free(seen);
@@ -82,7 +90,7 @@ static void check_order_of_points(int32_t poses) {
 
 static void shuffled_points_are_sorted_by_their_views(void **state) {
   (void)state;
-  check_order_of_points(2000);
+  check_order_of_points(2001);
   check_order_of_points(100000); /* a key then has no room for all of the last pose */
 }
 
