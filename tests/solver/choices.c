@@ -110,9 +110,10 @@ static void only_the_default_method_varies_its_tolerance(void **state) {
   sheaf_problem_free(few);
 }
 
+static const SceneRecipe SMALL_SCENE = {.poses = 12, .points = 80, .noise = 1, .disturbance = 1};
+
 static int64_t first_iterations(const char *method, const char *options) {
-  sheaf_problem *problem =
-      make_scene((SceneRecipe){.poses = 12, .points = 80, .noise = 1, .disturbance = 1});
+  sheaf_problem *problem = make_scene(SMALL_SCENE);
   sheaf_solver *solver =
       make_solver(problem, "num_iterations=1 linear_solver=%s %s", method, options);
   const int64_t iterations = solve_checked(solver)->linear_iterations;
@@ -129,6 +130,11 @@ static void adaptive_tolerances_are_as_documented(void **state) {
     assert_int_equal(iterations, first_iterations(methods[i], "eta=0.001"));
     assert_true(iterations > first_iterations(methods[i], "eta=0.02"));
   }
+  /* The series guesses nothing, so its step is the same too. */
+  const char series[] = "num_iterations=1 linear_solver=power_series";
+  const double cost = final_cost_of(SMALL_SCENE, series, "forcing=adaptive eta=0.02");
+  assert_true(cost == final_cost_of(SMALL_SCENE, series, "eta=0.001"));
+  assert_true(cost != final_cost_of(SMALL_SCENE, series, "eta=0.02"));
   const Settings settings = {.forcing = FORCING_ADAPTIVE, .eta = 1};
   assert_true(forcing_tolerance(&settings, 2) == 0.5);
   assert_true(forcing_tolerance(&settings, 15) == 1.5);
@@ -137,10 +143,9 @@ static void adaptive_tolerances_are_as_documented(void **state) {
 
 static void a_solve_that_is_cut_short_guesses_nothing(void **state) {
   (void)state;
-  const SceneRecipe recipe = {.poses = 12, .points = 80, .noise = 1, .disturbance = 1};
   const char method[] = "num_iterations=5 max_linear_solver_iterations=1";
-  assert_true(final_cost_of(recipe, method, "forcing=adaptive") ==
-              final_cost_of(recipe, method, "forcing=constant"));
+  assert_true(final_cost_of(SMALL_SCENE, method, "forcing=adaptive") ==
+              final_cost_of(SMALL_SCENE, method, "forcing=constant"));
 }
 
 int main(int argc, char **argv) {
