@@ -208,7 +208,7 @@ static void check_step(Subject *subject) {
   const Matrix step = downloaded(system->backend, system->step, system->size);
   const double tolerance = 30 * subject->tolerance;
   assert_near(relative_distance(times(dense->F, step), times(dense->F, x)), 0, tolerance);
-  assert_near(2 * report.decrease / times(transposed(x), dense->rhs).values[0], 1, tolerance);
+  assert_near(2 * report.decrease / dot(x, dense->rhs), 1, tolerance);
   for (int i = 0; i < BREAKDOWN_COUNT; i++) assert_false(report.breakdowns[i]);
   if (!system->settings->explicit_schur_complement) assert_in_range(report.linear_iterations, 1, 2);
 }

@@ -147,8 +147,6 @@ static void preconditioners_are_their_definitions(void **state) {
   for_each_case("preconditioner=schur_power_series_expansion", check_power_series);
 }
 
-static double dot(Matrix a, Matrix b) { return times(transposed(a), b).values[0]; }
-
 static void check_step(Subject *subject) {
   const DenseSystem *dense = &subject->dense;
   const Report report = engine_try_step(&subject->solver->engine, LAMBDA, true);

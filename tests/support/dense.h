@@ -16,6 +16,8 @@ Matrix zero_matrix(int64_t rows, int64_t columns);
 void free_matrices(void);
 Matrix transposed(Matrix a);
 Matrix times(Matrix a, Matrix b);
+/* Of two columns. */
+double dot(Matrix a, Matrix b);
 /* a + factor b */
 Matrix plus(Matrix a, double factor, Matrix b);
 Matrix diagonal_matrix(Matrix column);

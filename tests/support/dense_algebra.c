@@ -45,6 +45,8 @@ Matrix times(Matrix a, Matrix b) {
   return out;
 }
 
+double dot(Matrix a, Matrix b) { return times(transposed(a), b).values[0]; }
+
 Matrix plus(Matrix a, double factor, Matrix b) {
   assert_true(a.rows == b.rows && a.columns == b.columns);
   const Matrix out = zero_matrix(a.rows, a.columns);
