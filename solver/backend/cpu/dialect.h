@@ -36,5 +36,5 @@ DEVICE void expect(const void *address) { __builtin_prefetch(address); }
   BODY(name)
 
 #ifdef KERNEL_VARIANT
-#include "backend/cpu/lanes.h"
+#include "backend/cpu/access.h"
 #endif

@@ -1,4 +1,5 @@
 # Compiles the passes in each variant, for any CPU and for those with AVX2.
+set_source_files_properties(${passes} PROPERTIES LANGUAGE CXX) # see doubles.h
 function(sheaf_cpu_passes target)
   foreach(variant RANGE 3)
     set(library sheaf_${target}_${variant})
