@@ -33,8 +33,8 @@ PORTABLE void count_gain(Progress *progress, double gain, double eta, int32_t mo
 /* CG's coefficients change slowly, so one more iteration can do without its product: it takes
  * those of the last, within limits. Its gain is an estimate, which supposes that they are right.
  * A wrong guess can lose several times the last gain, so that must be a small share. */
-PORTABLE void guess_iteration(Progress *progress) {
-  if (0.5 * progress->alpha * progress->rz > 0.2 * progress->decrease) return;
+PORTABLE void guess_iteration(Progress *progress, double last_gain) {
+  if (last_gain > 0.2 * progress->decrease) return;
   progress->guess_alpha = fmin(1.2 * progress->alpha, 2.0);
   progress->guess_beta = fmin(progress->beta, 0.7);
   progress->decrease += 0.5 * progress->guess_alpha * progress->guess_beta * progress->rz;
@@ -57,9 +57,9 @@ PORTABLE bool advance_cg(Progress *progress, double rz, double zAz, double zq,
   progress->alpha = is_definite ? rz / pq : 0;
   progress->rz = rz;
   progress->pq = pq;
-  count_gain(progress, is_definite ? 0.5 * progress->alpha * rz : 0, stopping->eta,
-             stopping->most_iterations);
-  if (progress->stopped && is_definite && stopping->guesses) guess_iteration(progress);
+  const double gain = is_definite ? 0.5 * progress->alpha * rz : 0;
+  count_gain(progress, gain, stopping->eta, stopping->most_iterations);
+  if (progress->stopped && is_definite && stopping->guesses) guess_iteration(progress, gain);
   return is_definite || rz == 0;
 }
 
