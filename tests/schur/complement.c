@@ -2,7 +2,6 @@
 #include "schur/complement.h"
 #include "algebra/sparse_cholesky.h"
 #include "backends.h"
-#include "linear/cg.h"
 #include "linear/explicit_schur.h"
 #include "support/dense.h"
 
@@ -100,22 +99,6 @@ static void the_product_is_the_dense_one(void **state) {
   (void)state;
   for_each_case("explicit_schur_complement=true", check_product);
   for_each_case_in("bf16", 1.0 / 256, "explicit_schur_complement=true", check_product);
-}
-
-typedef struct Applied {
-  Cg cg;
-  System *system;
-} Applied;
-
-static void precondition(void *owner, const double *r, double *z) {
-  Applied *applied = owner;
-  applied->cg.preconditioner->apply(applied->cg.preconditioner_state, applied->system, r, z);
-}
-
-static Matrix preconditioner_matrix(System *system) {
-  Applied applied = {cg_create(system, system->size), system};
-  cg_prepare(&applied.cg, system);
-  return matrix_of(system->backend, system->size, precondition, &applied);
 }
 
 static void check_block_jacobi(Subject *subject) {

@@ -1,5 +1,4 @@
 /* The matrix-free operators and the Jacobi family against their dense definitions. */
-#include "linear/cg.h"
 #include "support/dense.h"
 #include "support/scenes.h"
 #include "support/testing.h"
@@ -84,24 +83,8 @@ static void the_reduced_system_is_the_dense_one(void **state) {
   for_each_case("jacobian=csr", check_reduced_system);
 }
 
-typedef struct Applied {
-  Cg cg;
-  System *system;
-} Applied;
-
-static void precondition(void *owner, const double *r, double *z) {
-  Applied *applied = owner;
-  applied->cg.preconditioner->apply(applied->cg.preconditioner_state, applied->system, r, z);
-}
-
-static Matrix preconditioner_matrix(const Subject *subject) {
-  Applied applied = {cg_create(subject->system, subject->system->size), subject->system};
-  cg_prepare(&applied.cg, subject->system);
-  return matrix_of(subject->system->backend, subject->system->size, precondition, &applied);
-}
-
 static void check_preconditioner(Subject *subject, Matrix expected) {
-  const Matrix actual = preconditioner_matrix(subject);
+  const Matrix actual = preconditioner_matrix(subject->system);
   assert_near(scaled_distance(actual, expected, expected), 0, 10 * subject->tolerance);
   assert_near(scaled_distance(actual, transposed(actual), expected), 0, subject->tolerance);
   inverse(actual);
@@ -185,7 +168,7 @@ static int guesses, losing_guesses;
 static void check_guess(Subject *subject) {
   if (subject->system->scene->at.all_points_held) return; /* one iteration leaves no residual */
   const DenseSystem *dense = &subject->dense;
-  const Matrix M = preconditioner_matrix(subject);
+  const Matrix M = preconditioner_matrix(subject->system);
   Matrix r = dense->rhs, x = zero_matrix(r.rows, 1), p = x;
   double alpha = 0, beta = 0, rz = INFINITY;
   for (int i = 0; i < 3; i++) {

@@ -51,3 +51,5 @@ typedef struct DenseSystem {
 System *linearize_solver(sheaf_solver *solver, double lambda, bool eliminated);
 /* The same system, by other means. Of the solver it takes only the numbering and the scale. */
 DenseSystem dense_system(sheaf_solver *solver, double lambda);
+/* Of the preconditioner that the settings name, built anew. */
+Matrix preconditioner_matrix(System *system);

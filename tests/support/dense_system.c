@@ -1,4 +1,5 @@
 #include "formats/orientation.h"
+#include "linear/cg.h"
 #include "model/intrinsics.h"
 #include "support/dense.h"
 #include "support/testing.h"
@@ -145,4 +146,20 @@ DenseSystem dense_system(sheaf_solver *solver, double lambda) {
   out.S = plus(out.B, -1, times(WC, transposed(W)));
   out.rhs = plus(times(WC, times(Et, out.r)), -1, times(Ft, out.r));
   return out;
+}
+
+typedef struct Applied {
+  Cg cg;
+  System *system;
+} Applied;
+
+static void precondition(void *owner, const double *r, double *z) {
+  Applied *applied = owner;
+  applied->cg.preconditioner->apply(applied->cg.preconditioner_state, applied->system, r, z);
+}
+
+Matrix preconditioner_matrix(System *system) {
+  Applied applied = {cg_create(system, system->size), system};
+  cg_prepare(&applied.cg, system);
+  return matrix_of(system->backend, system->size, precondition, &applied);
 }
