@@ -222,7 +222,7 @@ static void make_scene(void *context) {
   layout_create(&scene->layout, backend, &scene->problem->arrays, &making->observed,
                 scene->pose_views);
   making->study(settings, backend, &scene->layout);
-  sort_runs(backend, &scene->layout);
+  arrange_runs(backend, &scene->layout);
   backend_await_chores(backend);
   scene->blocks.scale = backend_duplicate(backend, scene->free_entries, scene->blocks.count,
                                           scene->blocks.width * sizeof(double));

@@ -2,6 +2,7 @@
 #include "layout/locality.h"
 #include "clustering/graph.h"
 #include "jacobian/recompute.h"
+#include "layout/layout_kernels.h"
 #include "minimizer/solver.h"
 #include "support/scenes.h"
 #include "support/testing.h"
@@ -61,25 +62,25 @@ static int64_t pose_in_track(int64_t point, int64_t rank, int32_t poses) {
   return point * 7919 % (poses - 20) + rank * (4 + point % 3 * 2);
 }
 
-static void check_order_of_points(int32_t poses) {
-  enum { POINTS = 70000 };
-  double *zeros = test_calloc(6L * (poses + POINTS), sizeof *zeros);
-  int32_t *seen_by = test_calloc(3L * POINTS, sizeof *seen_by);
-  int32_t *seen = test_calloc(3L * POINTS, sizeof *seen);
-  for (int32_t i = 0; i < 3 * POINTS; i++) {
+static void check_order_of_points(int32_t poses, int32_t points) {
+  double *zeros = test_calloc(6L * (poses + points), sizeof *zeros);
+  int32_t *seen_by = test_calloc(3L * points, sizeof *seen_by);
+  int32_t *seen = test_calloc(3L * points, sizeof *seen);
+  for (int32_t i = 0; i < 3 * points; i++) {
     seen[i] = i / 3;
     seen_by[i] = (int32_t)pose_in_track(i / 3, (i + i / 3) % 3, poses);
   }
-  const sheaf_arrays arrays = {poses, poses, POINTS, 3L * POINTS, 3,    zeros, NULL,
+  const sheaf_arrays arrays = {poses, poses, points, 3L * points, 3,    zeros, NULL,
                                NULL,  zeros, zeros,  seen_by,     seen, zeros};
   sheaf_problem *problem = NULL;
   assert_int_equal(sheaf_problem_create(&arrays, &problem, NULL), SHEAF_OK);
   sheaf_solver *solver = make_solver(problem, "preconditioner=jacobi");
   const uint32_t *order =
-      host_copy(&solver->engine.backend, solver->engine.scene.layout.point_order, POINTS);
-  for (int64_t i = 0, before = 0; i < POINTS; i++) {
-    const int64_t key =
-        pose_in_track(order[i], 0, poses) * poses + pose_in_track(order[i], 2, poses);
+      host_copy(&solver->engine.backend, solver->engine.scene.layout.point_order, points);
+  for (int64_t i = 0, before = 0; i < points; i++) {
+    const int64_t window = order[i] >> POINT_WINDOW_BITS;
+    const int64_t key = (window * poses + pose_in_track(order[i], 0, poses)) * poses +
+                        pose_in_track(order[i], 2, poses);
     assert_true(before <= key);
     before = key;
   }
@@ -90,8 +91,8 @@ static void check_order_of_points(int32_t poses) {
 
 static void shuffled_points_are_sorted_by_their_views(void **state) {
   (void)state;
-  check_order_of_points(2001);
-  check_order_of_points(100000); /* a key then has no room for all of the last pose */
+  check_order_of_points(2001, (1 << POINT_WINDOW_BITS) + 5000);
+  check_order_of_points(100000, 70000); /* a key then has no room for all of the last pose */
 }
 
 static void sorted_points_return_to_their_places(void **state) {
@@ -112,6 +113,51 @@ static void sorted_points_return_to_their_places(void **state) {
   sheaf_solver_free(solver);
   sheaf_problem_free(problem);
   sheaf_problem_free(start);
+}
+
+/* Returns how many runs there are for each before. */
+static double check_split_runs(sheaf_problem *problem, int32_t span) {
+  sheaf_solver *solver = make_solver(problem, "preconditioner=jacobi");
+  Backend *backend = &solver->engine.backend;
+  Layout *layout = &solver->engine.scene.layout;
+  const int64_t before = layout->runs;
+  split_runs(backend, layout, span);
+  Run *runs = backend_host(backend, layout->runs, sizeof *runs);
+  backend_download(backend, runs, layout->run, layout->runs * sizeof *runs);
+  const uint32_t *view_partials = host_copy(backend, layout->view_partials, layout->views + 1);
+  const uint32_t *slots = host_copy(backend, layout->entry_slots, layout->observations);
+  const uint32_t *slot_views = host_copy(backend, layout->slot_views, layout->slots);
+  int *partial_uses = backend_host(backend, layout->runs, sizeof *partial_uses);
+  int *entry_uses = backend_host(backend, layout->observations, sizeof *entry_uses);
+  assert_int_equal(view_partials[layout->views], layout->runs);
+  for (const Run *run = runs; run < runs + layout->runs; run++) {
+    assert_in_range(run->partial, view_partials[run->view], view_partials[run->view + 1] - 1);
+    assert_int_equal(partial_uses[run->partial]++, 0);
+    assert_true(run->end - run->begin > (LEAST_SPLIT_ROWS - 1) * layout->lanes);
+    for (int32_t entry = run->begin; entry < run->end; entry++) {
+      assert_int_equal(slot_views[slots[entry]], run->view);
+      entry_uses[entry]++;
+    }
+  }
+  for (int64_t entry = 0; entry < layout->observations; entry++)
+    assert_int_equal(entry_uses[entry], 1);
+  const double growth = (double)layout->runs / (double)before;
+  sheaf_solver_free(solver);
+  return growth;
+}
+
+static void thinly_spread_runs_are_split(void **state) {
+  (void)state;
+  enum { POSES = 600, POINTS = 30000, LENGTH = 30 };
+  sheaf_problem *problem = make_scene(
+      (SceneRecipe){.poses = POSES, .points = POINTS, .shortest = LENGTH, .longest = LENGTH});
+  assert_true(check_split_runs(problem, POINTS) == 1);
+  assert_true(check_split_runs(problem, POINTS / 300) > 1.5);
+  /* Now each pose sees two clusters, half of the points apart. */
+  for (int32_t i = 0; i < POINTS * LENGTH; i++)
+    problem->observation_poses[i] = i / LENGTH % (POINTS / 2) / LENGTH + i % LENGTH;
+  assert_true(check_split_runs(problem, POINTS / 8) == 1);
+  sheaf_problem_free(problem);
 }
 
 /* Slices of one, two and many rows, with each size of record. */
@@ -153,6 +199,7 @@ static void a_large_scene_without_locality_takes_the_same_step(void **state) {
   int64_t moved = 0;
   for (int64_t i = 1; i < layout->runs; i++) moved += runs[i].begin != runs[i - 1].end;
   assert_true(moved > 0);
+  assert_true(layout->runs > 3 * layout->views); /* two windows, whose runs were split */
   assert_near(solve_checked(solver)->final_cost / expected, 1, 1e-8);
   sheaf_solver_free(solver);
   sheaf_problem_free(problem);
@@ -164,6 +211,7 @@ int main(int argc, char **argv) {
       cmocka_unit_test(nearby_views_are_counted),
       cmocka_unit_test(shuffled_points_are_sorted_by_their_views),
       cmocka_unit_test(sorted_points_return_to_their_places),
+      cmocka_unit_test(thinly_spread_runs_are_split),
       cmocka_unit_test(the_scattered_pass_takes_the_same_step),
       cmocka_unit_test(a_large_scene_without_locality_takes_the_same_step)};
   return cmocka_run_group_tests(tests, NULL, NULL);
