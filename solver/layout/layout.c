@@ -35,19 +35,21 @@ static Bins plan_bins(const Backend *backend, const Layout *layout) {
 }
 
 /* Points with like views go side by side, unless they are so few that any order stays cached. */
-static uint32_t *order_points(Tracks *tracks, Backend *backend, const int32_t *poses) {
+static uint32_t *order_points(Tracks *tracks, Backend *backend, const int32_t *poses,
+                              const int32_t *places) {
   enum { FEW_POINTS = 1 << 16, KEY_BITS = 32 };
   const int64_t count = tracks->layout.all_points;
   if (count <= FEW_POINTS) return sort_indices(backend, &tracks->keys, count, 0);
-  const int pose_bits = bits_for(tracks->layout.views);
-  const int bits = bits_for((count >> POINT_WINDOW_BITS) + 1) + 2 * pose_bits;
+  const int place_bits = bits_for(tracks->layout.views);
+  const int bits = 2 * place_bits;
   const int dropped_bits = bits > KEY_BITS ? bits - KEY_BITS : 0;
   backend_await_parcel(backend, poses);
-  key_points(backend, count, &(KeyPoints){*tracks, poses, pose_bits, dropped_bits});
+  key_points(backend, count, &(KeyPoints){*tracks, poses, places, place_bits, dropped_bits});
   return sort_indices(backend, &tracks->keys, count, bits - dropped_bits);
 }
 
-static void order_tracks(Tracks *tracks, Backend *backend, const Observed *observed) {
+static void order_tracks(Tracks *tracks, Backend *backend, const Observed *observed,
+                         const int32_t *pose_places) {
   Layout *layout = &tracks->layout;
   uint32_t *points = observed->points;
   backend_await_parcel(backend, points);
@@ -57,7 +59,7 @@ static void order_tracks(Tracks *tracks, Backend *backend, const Observed *obser
   backend_release(backend, points);
 
   tracks->keys = backend_allocate(backend, layout->all_points, sizeof *tracks->keys);
-  layout->point_order = order_points(tracks, backend, observed->poses);
+  layout->point_order = order_points(tracks, backend, observed->poses, pose_places);
   tracks->class_shift = ROW_BITS + bits_for((layout->all_points >> TRACK_WINDOW_BITS) + 1);
   key_tracks(backend, layout->all_points, tracks);
   sort_by_keys(backend, &tracks->keys, &layout->point_order, layout->all_points,
@@ -130,15 +132,15 @@ static void order_by_view(Layout *layout, Backend *backend, Bins bins) {
 }
 
 void layout_create(Layout *layout, Backend *backend, const sheaf_arrays *arrays, Observed *observed,
-                   const int32_t *pose_views) {
+                   PoseNumbers numbers) {
   Tracks tracks = {.layout = {.views = arrays->pose_count,
                               .observations = arrays->observation_count,
                               .all_points = arrays->point_count,
                               .lanes = backend->lanes},
                    .most_rows = most_rows(backend, arrays->observation_count)};
-  order_tracks(&tracks, backend, observed);
+  order_tracks(&tracks, backend, observed, numbers.places);
   slice_tracks(&tracks, backend);
-  const Bins bins = fill_tracks(&tracks, backend, observed, pose_views);
+  const Bins bins = fill_tracks(&tracks, backend, observed, numbers.views);
   *layout = tracks.layout;
   order_by_view(layout, backend, bins);
 }

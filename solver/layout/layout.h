@@ -58,8 +58,13 @@ typedef struct Observed {
   uint32_t *by_slot; /* from layout_create: the observation that each slot holds or repeats */
 } Observed;
 
-/* Finds both orders from the indices alone, and releases those. `pose_views` is on the back end. */
+/* By pose, on the back end: its view, and its place in an order that keeps near poses together. */
+typedef struct PoseNumbers {
+  const int32_t *views, *places;
+} PoseNumbers;
+
+/* Finds both orders from the indices alone, and releases those. */
 C_LINKAGE void layout_create(Layout *layout, Backend *backend, const sheaf_arrays *arrays,
-                             Observed *observed, const int32_t *pose_views);
+                             Observed *observed, PoseNumbers numbers);
 /* Completes the layout, and releases the rest of what was observed. */
 C_LINKAGE void layout_take_pixels(Layout *layout, Backend *backend, const Observed *observed);

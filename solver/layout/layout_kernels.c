@@ -16,13 +16,11 @@ KERNEL(key_points, ITEMS) {
   uint64_t first = (uint64_t)tracks->layout.views - 1;
   uint64_t last = 0;
   for (int i = 0; i < length && i < MOST_LOOKS; i++) {
-    const uint64_t pose = (uint32_t)args->observation_poses[observations[i]];
-    first = pose < first ? pose : first;
-    last = pose > last ? pose : last;
+    const uint64_t place = (uint32_t)args->pose_places[args->observation_poses[observations[i]]];
+    first = place < first ? place : first;
+    last = place > last ? place : last;
   }
-  const uint64_t window = (uint64_t)index >> POINT_WINDOW_BITS;
-  const uint64_t key = (window << args->pose_bits | first) << args->pose_bits | last;
-  tracks->keys[index] = (uint32_t)(key >> args->dropped_bits);
+  tracks->keys[index] = (uint32_t)((first << args->place_bits | last) >> args->dropped_bits);
 }
 
 KERNEL(key_tracks, ITEMS) {

@@ -21,13 +21,11 @@ DECLARE_KERNEL(key_tracks, Tracks);
 DECLARE_KERNEL(cut_slices, Tracks);
 DECLARE_KERNEL(place_slices, Tracks);
 
-/* A point's key is its window of the caller's order, its lowest pose and its highest, cut to 32
- * bits. A window's records fit in L2, so the caller's own locality is kept where it counts. */
-enum { POINT_WINDOW_BITS = 20 };
+/* A point's key is the lowest place of its poses and the highest, cut to 32 bits. */
 typedef struct KeyPoints {
   Tracks tracks;
-  const int32_t *observation_poses;
-  int32_t pose_bits, dropped_bits;
+  const int32_t *observation_poses, *pose_places;
+  int32_t place_bits, dropped_bits;
 } KeyPoints;
 DECLARE_KERNEL(key_points, KeyPoints);
 

@@ -1,6 +1,7 @@
 /* Numbering the views and the blocks, and allocating a scene. */
 #include "layout/locality.h"
 #include "model/intrinsics.h"
+#include "scene/pose_order.h"
 #include "scene/scene.h"
 
 #include <stdlib.h>
@@ -67,7 +68,8 @@ static void number_views(Scene *scene, int constant) {
   Sharing *cameras = backend_host(backend, problem->arrays.camera_count, sizeof *cameras);
   SharedLens *lenses = backend_host(backend, views / 2, sizeof *lenses);
   int32_t *starts = backend_host(backend, views + 1, sizeof *starts);
-  int32_t *pose_views = backend_host(backend, views, sizeof *pose_views);
+  int32_t *numbers = backend_host(backend, 2 * views, sizeof *numbers); /* views, then places */
+  const int32_t *order = order_poses(backend, &problem->arrays);
   scene->view_poses = backend_host(backend, views, sizeof *scene->view_poses);
   scene->owners = backend_host(backend, views, sizeof *scene->owners);
   if (backend_failed(backend)) return;
@@ -84,10 +86,12 @@ static void number_views(Scene *scene, int constant) {
     starts[i + 1] = starts[i] + lenses[i].poses;
   }
   int32_t next_view = starts[shared];
-  for (int32_t pose = 0; pose < views; pose++) {
+  for (int32_t place = 0; place < views; place++) {
+    const int32_t pose = order[place];
     Sharing *camera = &cameras[problem->pose_cameras[pose]];
     const int32_t view = camera->block ? camera->next_view++ : next_view++;
-    pose_views[pose] = view;
+    numbers[pose] = view;
+    numbers[views + pose] = place;
     scene->view_poses[view] = pose;
     scene->owners[view] = camera->block ? camera->block : view;
   }
@@ -99,7 +103,8 @@ static void number_views(Scene *scene, int constant) {
                .shared_views = starts[shared],
                .owners = backend_duplicate(backend, scene->owners, views, sizeof *scene->owners),
                .shared_starts = backend_duplicate(backend, starts, shared + 1, sizeof *starts)};
-  scene->pose_views = backend_duplicate(backend, pose_views, views, sizeof *pose_views);
+  const int32_t *sent = backend_duplicate(backend, numbers, 2 * views, sizeof *numbers);
+  if (sent) scene->pose_numbers = (PoseNumbers){sent, sent + views};
 }
 
 static void find_free_entries(const Scene *scene, int constant) {
@@ -220,7 +225,7 @@ static void make_scene(void *context) {
   allocate_views(scene, settings->preset == PRESET_CERES);
   backend_hand_off(backend, describe_views, making);
   layout_create(&scene->layout, backend, &scene->problem->arrays, &making->observed,
-                scene->pose_views);
+                scene->pose_numbers);
   making->study(settings, backend, &scene->layout);
   arrange_runs(backend, &scene->layout);
   backend_await_chores(backend);
@@ -254,12 +259,12 @@ void scene_create_part(Scene *part, const Scene *whole, const sheaf_arrays *arra
                   .blocks = whole->blocks,
                   .at.first_sharers = whole->at.first_sharers,
                   .loss = whole->loss,
-                  .pose_views = whole->pose_views,
+                  .pose_numbers = whole->pose_numbers,
                   .free_entries = whole->free_entries};
   backend_require(backend, scene_least_bytes(arrays, backend->variant));
   Observed observed;
   const Delivery delivery = expect(backend, arrays, (Parcel){0}, &observed);
   backend_deliver(backend, &delivery);
-  layout_create(&part->layout, backend, arrays, &observed, part->pose_views);
+  layout_create(&part->layout, backend, arrays, &observed, part->pose_numbers);
   complete_scene(part, &observed, settings);
 }

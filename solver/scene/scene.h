@@ -46,7 +46,7 @@ typedef struct Scene {
   Linearization at;
   Loss loss;
   Report *report;
-  const int32_t *pose_views;
+  PoseNumbers pose_numbers;
   void *view_lows, *point_lows; /* kept while they are not in use */
   double next_lambda;           /* of the last evaluation, until the points are next damped */
   /* On the host. */

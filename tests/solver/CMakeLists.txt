@@ -1,4 +1,4 @@
-foreach(name operators matrix handles scenes sharing fused staging locality properties choices
+foreach(name operators matrix handles scenes sharing fused staging locality pose_order properties choices
         references)
   sheaf_test(solver_${name} ${name}.c BACKENDS)
 endforeach()

@@ -2,8 +2,8 @@
 #include "layout/locality.h"
 #include "clustering/graph.h"
 #include "jacobian/recompute.h"
-#include "layout/layout_kernels.h"
 #include "minimizer/solver.h"
+#include "scene/pose_order.h"
 #include "support/scenes.h"
 #include "support/testing.h"
 
@@ -62,25 +62,25 @@ static int64_t pose_in_track(int64_t point, int64_t rank, int32_t poses) {
   return point * 7919 % (poses - 20) + rank * (4 + point % 3 * 2);
 }
 
-static void check_order_of_points(int32_t poses, int32_t points) {
-  double *zeros = test_calloc(6L * (poses + points), sizeof *zeros);
-  int32_t *seen_by = test_calloc(3L * points, sizeof *seen_by);
-  int32_t *seen = test_calloc(3L * points, sizeof *seen);
-  for (int32_t i = 0; i < 3 * points; i++) {
+static void check_order_of_points(int32_t poses) {
+  enum { POINTS = 70000 };
+  double *zeros = test_calloc(6L * (poses + POINTS), sizeof *zeros);
+  int32_t *seen_by = test_calloc(3L * POINTS, sizeof *seen_by);
+  int32_t *seen = test_calloc(3L * POINTS, sizeof *seen);
+  for (int32_t i = 0; i < 3 * POINTS; i++) {
     seen[i] = i / 3;
     seen_by[i] = (int32_t)pose_in_track(i / 3, (i + i / 3) % 3, poses);
   }
-  const sheaf_arrays arrays = {poses, poses, points, 3L * points, 3,    zeros, NULL,
+  const sheaf_arrays arrays = {poses, poses, POINTS, 3L * POINTS, 3,    zeros, NULL,
                                NULL,  zeros, zeros,  seen_by,     seen, zeros};
   sheaf_problem *problem = NULL;
   assert_int_equal(sheaf_problem_create(&arrays, &problem, NULL), SHEAF_OK);
   sheaf_solver *solver = make_solver(problem, "preconditioner=jacobi");
   const uint32_t *order =
-      host_copy(&solver->engine.backend, solver->engine.scene.layout.point_order, points);
-  for (int64_t i = 0, before = 0; i < points; i++) {
-    const int64_t window = order[i] >> POINT_WINDOW_BITS;
-    const int64_t key = (window * poses + pose_in_track(order[i], 0, poses)) * poses +
-                        pose_in_track(order[i], 2, poses);
+      host_copy(&solver->engine.backend, solver->engine.scene.layout.point_order, POINTS);
+  for (int64_t i = 0, before = 0; i < POINTS; i++) {
+    const int64_t key =
+        pose_in_track(order[i], 0, poses) * poses + pose_in_track(order[i], 2, poses);
     assert_true(before <= key);
     before = key;
   }
@@ -91,8 +91,30 @@ static void check_order_of_points(int32_t poses, int32_t points) {
 
 static void shuffled_points_are_sorted_by_their_views(void **state) {
   (void)state;
-  check_order_of_points(2001, (1 << POINT_WINDOW_BITS) + 5000);
-  check_order_of_points(100000, 70000); /* a key then has no room for all of the last pose */
+  check_order_of_points(2001);
+  check_order_of_points(100000); /* a key then has no room for all of the last pose */
+}
+
+/* Shared lenses group the views, so those are not in the poses' order either. */
+static void points_follow_the_places_of_their_poses(void **state) {
+  (void)state;
+  enum { POSES = 500, POINTS = 70000 };
+  sheaf_problem *problem =
+      make_scene((SceneRecipe){.poses = POSES, .cameras = 100, .points = POINTS, .longest = 3});
+  sheaf_solver *solver = make_solver(problem, "preconditioner=jacobi");
+  Backend *backend = &solver->engine.backend;
+  const int32_t *poses = order_poses(backend, &problem->arrays);
+  const uint32_t *order = host_copy(backend, solver->engine.scene.layout.point_order, POINTS);
+  int places[POSES];
+  for (int place = 0; place < POSES; place++) places[poses[place]] = place;
+  for (int i = 0, before = 0; i < POINTS; i++) {
+    const int32_t *track = problem->observation_poses + 3L * order[i];
+    const int lowest = (int)fmin(fmin(places[track[0]], places[track[1]]), places[track[2]]);
+    assert_true(before <= lowest);
+    before = lowest;
+  }
+  sheaf_solver_free(solver);
+  sheaf_problem_free(problem);
 }
 
 static void sorted_points_return_to_their_places(void **state) {
@@ -210,6 +232,7 @@ int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(nearby_views_are_counted),
       cmocka_unit_test(shuffled_points_are_sorted_by_their_views),
+      cmocka_unit_test(points_follow_the_places_of_their_poses),
       cmocka_unit_test(sorted_points_return_to_their_places),
       cmocka_unit_test(thinly_spread_runs_are_split),
       cmocka_unit_test(the_scattered_pass_takes_the_same_step),
