@@ -221,7 +221,7 @@ static void a_large_scene_without_locality_takes_the_same_step(void **state) {
   int64_t moved = 0;
   for (int64_t i = 1; i < layout->runs; i++) moved += runs[i].begin != runs[i - 1].end;
   assert_true(moved > 0);
-  assert_true(layout->runs > 3 * layout->views); /* two windows, whose runs were split */
+  assert_true(layout->runs > 2 * layout->views); /* unsplit, under 1.5 a view */
   assert_near(solve_checked(solver)->final_cost / expected, 1, 1e-8);
   sheaf_solver_free(solver);
   sheaf_problem_free(problem);
