@@ -11,6 +11,8 @@ target_sources(sheaf_harness PRIVATE ${commit_file})
 string(TOUPPER "${CMAKE_BUILD_TYPE}" type)
 set(flags "${CMAKE_BUILD_TYPE}; ${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}")
 string(APPEND flags " ${CMAKE_C_FLAGS} ${CMAKE_C_FLAGS_${type}}")
+string(APPEND flags "; C++ ${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}"
+                    " ${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${type}}")
 if(CMAKE_CUDA_COMPILER_VERSION)
   string(APPEND flags "; nvcc ${CMAKE_CUDA_COMPILER_VERSION} ${CMAKE_CUDA_FLAGS}"
                       " ${CMAKE_CUDA_FLAGS_${type}} for ${CMAKE_CUDA_ARCHITECTURES}")
