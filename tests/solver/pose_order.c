@@ -54,7 +54,7 @@ static void shuffled_poses_find_their_neighbours(void **state) {
   stand_on_grid(poses, SHUFFLING_STEP);
   assert_true(count_near_neighbours(poses) > 0.8 * POSES);
   /* Far and overflowing ones, and many in one spot, leave the rest in order. */
-  for (int i = 0; i < 20; i++) poses[70 * i][3] = pow(-1e15, i);
+  for (int i = 0; i < 20; i++) poses[70L * i][3] = pow(-1e15, i);
   poses[1][0] = poses[1][5] = 1e308;
   for (int i = 2; i < 50; i++) poses[i][3] = poses[i][4] = 0.1;
   assert_true(count_near_neighbours(poses) > 0.8 * POSES);

@@ -24,6 +24,7 @@ DEVICE Doubles operator-(Doubles values) {
   return values;
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are operators
 #define DEFINE_OPERATOR(plain, assigning)                                                          \
   DEVICE Doubles &operator assigning(Doubles &left, Doubles right) {                               \
     UNROLLED (i, QUADS) left.quads[i] = left.quads[i] plain right.quads[i];                        \
@@ -37,6 +38,7 @@ DEFINE_OPERATOR(-, -=)
 DEFINE_OPERATOR(*, *=)
 DEFINE_OPERATOR(/, /=)
 #undef DEFINE_OPERATOR
+// NOLINTEND(bugprone-macro-parentheses)
 
 DEVICE Doubles larger64(Doubles left, Doubles right) {
   UNROLLED (i, QUADS)
