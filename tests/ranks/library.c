@@ -2,6 +2,7 @@
 #include "minimizer/solver.h"
 #include "model/rotation.h"
 #include "ranks/threads.h"
+#include "scene/pose_order.h"
 #include "support/program.h"
 #include "support/scenes.h"
 #include "support/testing.h"
@@ -132,6 +133,15 @@ static void shared_lenses_held_points_a_loss_and_any_order(void **state) {
     sheaf_problem_set_constant(problem, SHEAF_POINT, point, true, NULL);
   assert_like_one_process(problem, 3, FP64 " loss=huber");
   assert_like_one_process(problem, 2, "preset=ceres loss=soft_l1");
+  sheaf_problem_free(problem);
+}
+
+static void all_ranks_reorder_their_views_alike(void **state) {
+  (void)state;
+  SceneRecipe recipe = PLAIN;
+  recipe.poses = FEWEST_REORDERED_POSES, recipe.points = 1500, recipe.longest = 10;
+  sheaf_problem *problem = make_scene(recipe);
+  assert_like_one_process(problem, 2, FP64 " num_iterations=3");
   sheaf_problem_free(problem);
 }
 
@@ -344,6 +354,7 @@ int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(every_method_takes_the_same_steps),
       cmocka_unit_test(shared_lenses_held_points_a_loss_and_any_order),
+      cmocka_unit_test(all_ranks_reorder_their_views_alike),
       cmocka_unit_test(a_rank_may_have_no_points),
       cmocka_unit_test(an_iteration_sums_one_vector),
       cmocka_unit_test(two_ranks_halve_the_memory),
