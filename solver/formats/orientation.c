@@ -3,7 +3,7 @@
 #include <math.h>
 
 /* Neither underflows nor overflows on the way. */
-static double length_of(const double v[3]) { return hypot(hypot(v[0], v[1]), v[2]); }
+double length_of(const double v[3]) { return hypot(hypot(v[0], v[1]), v[2]); }
 
 void quaternion_from_angle_axis(const double angle_axis[3], double quaternion[4]) {
   const double half[3] = {angle_axis[0] / 2, angle_axis[1] / 2, angle_axis[2] / 2};

@@ -11,3 +11,6 @@ void angle_axis_from_matrix(const double matrix[9], double angle_axis[3]);
 /* BAL's camera looks down -z with y up, and COLMAP's down +z with y down: half a turn about the
  * camera's x axis takes either pose to the other. */
 void turn_pose_over(const double pose[6], double turned[6]);
+
+/* Euclidean, without overflow in the squares. */
+double length_of(const double v[3]);

@@ -1,5 +1,6 @@
 #include "scene/pose_order.h"
 
+#include "formats/orientation.h"
 #include "model/rotation.h"
 #include "model/view.h"
 
@@ -20,8 +21,9 @@ static Station station_of(const sheaf_arrays *arrays, int64_t pose) {
 }
 
 static double distance(Station one, Station other) {
-  return hypot(hypot(one.centre[0] - other.centre[0], one.centre[1] - other.centre[1]),
-               one.centre[2] - other.centre[2]);
+  double offset[3];
+  for (int axis = 0; axis < 3; axis++) offset[axis] = one.centre[axis] - other.centre[axis];
+  return length_of(offset);
 }
 
 /* Whether most poses are far nearer to the next than to the one half the list away. */
