@@ -59,13 +59,13 @@ void backend_upload(Backend *backend, void *to, const void *from, size_t bytes) 
 }
 
 void backend_deliver(Backend *backend, const Delivery *delivery) {
-  if (delivery->errand && !backend_failed(backend) && backend->operations->deliver &&
+  if (!backend_failed(backend) && backend->operations->deliver &&
       backend->operations->deliver(backend, delivery))
     return;
   for (const Parcel *parcel = delivery->parcels; parcel < delivery->parcels + MOST_PARCELS;
        parcel++)
     backend_upload(backend, parcel->to, parcel->from, parcel->bytes);
-  if (delivery->errand) delivery->errand(delivery->context);
+  delivery->errand(delivery->context);
 }
 
 void backend_download(Backend *backend, void *to, const void *from, size_t bytes) {

@@ -28,10 +28,14 @@ typedef struct Totals {
   double peak[TOTAL_PEAKS]; /* maxima, from 0 */
 } Totals;
 
+typedef int32_t Packer(void *to, const void *from); /* see packing.h */
+
 typedef struct Parcel {
   void *to;
   const void *from;
-  size_t bytes;
+  size_t bytes; /* on the host */
+  Packer *pack;
+  int32_t *forms; /* on the host, by piece; NULL unless it travels packed */
 } Parcel;
 
 enum { MOST_PARCELS = 4 };
@@ -39,7 +43,7 @@ enum { MOST_PARCELS = 4 };
 /* Uploads, in order, and what the caller has to do meanwhile. */
 typedef struct Delivery {
   Parcel parcels[MOST_PARCELS];
-  void (*errand)(void *context); /* may be NULL */
+  void (*errand)(void *context);
   void *context;
 } Delivery;
 
@@ -131,9 +135,8 @@ void *backend_zeros(Backend *backend, int64_t count, size_t size);
 /* Several of one size, cleared by one call to the device. They cannot be released. */
 void backend_zero_vectors(Backend *backend, double **vectors[], int count, int64_t size);
 void *backend_duplicate(Backend *backend, const void *host, int64_t count, size_t size);
-/* For kernels to read host memory at `to`. That is itself on the CPU, where nothing has to be sent.
- * Release it as any other. */
-Parcel backend_borrow(Backend *backend, const void *host, int64_t count, size_t size);
+/* At the reserve's end, where it leaves no hole among the arrays that are made from it. */
+void *backend_allocate_apart(Backend *backend, size_t bytes);
 /* Zeroed memory for the host alone. */
 void *backend_host(Backend *backend, int64_t count, size_t size);
 /* Allocates `bytes` in one piece, from which later mailboxes are cut while they fit. */

@@ -153,10 +153,8 @@ void *backend_duplicate(Backend *backend, const void *host, int64_t count, size_
   return memory;
 }
 
-/* At the reserve's end, it leaves no hole among the arrays that are made from it. */
-Parcel backend_borrow(Backend *backend, const void *host, int64_t count, size_t size) {
-  if (!backend_is_device(backend)) return (Parcel){.to = (void *)host};
-  return (Parcel){allocate(backend, count, size, true), host, count * size};
+void *backend_allocate_apart(Backend *backend, size_t bytes) {
+  return allocate(backend, 1, bytes, true);
 }
 
 static void free_host(Backend *backend, void *memory) {

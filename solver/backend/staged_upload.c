@@ -45,13 +45,14 @@ static void write_to_stage(char *to, const char *from, size_t bytes) {
 static void number_chunks(Upload *upload) {
   for (int i = 0; i < MOST_PARCELS; i++)
     upload->first_chunks[i + 1] =
-        upload->first_chunks[i] + chunks_for(upload->owner, upload->parcels[i].bytes);
+        upload->first_chunks[i] + chunks_for(upload->owner, sent_bytes(&upload->parcels[i]));
 }
 
 static const Parcel *find_chunk(const Upload *upload, size_t number, Chunk *chunk) {
   int i = 0;
   while (number >= upload->first_chunks[i + 1]) i++;
-  *chunk = chunk_of(upload->owner, upload->first_chunks[i], number, upload->parcels[i].bytes);
+  *chunk =
+      chunk_of(upload->owner, upload->first_chunks[i], number, sent_bytes(&upload->parcels[i]));
   return &upload->parcels[i];
 }
 
@@ -65,10 +66,14 @@ static bool fill_piece(Upload *upload, size_t end) {
   const size_t number = claim / stage_bytes;
   const size_t at = claim % stage_bytes;
   Chunk chunk;
-  const char *from = find_chunk(upload, number, &chunk)->from;
+  const Parcel *parcel = find_chunk(upload, number, &chunk);
   if (at >= chunk.bytes) return true;
   while (number >= upload->arrived + STAGES) sched_yield();
-  write_to_stage(chunk.stage + at, from + chunk.begin + at, piece_bytes(chunk, at));
+  const size_t begin = chunk.begin + at;
+  if (parcel->forms)
+    parcel->forms[begin / PIECE] = pack_piece(parcel, begin / PIECE, chunk.stage + at);
+  else
+    write_to_stage(chunk.stage + at, (const char *)parcel->from + begin, piece_bytes(chunk, at));
   upload->held[number % STAGES] += piece_bytes(chunk, at);
   return true;
 }
@@ -101,7 +106,7 @@ static void send_chunks(Upload *upload, Send *send) {
 void staged_upload(Backend *backend, Send *send, void *to, const void *from, size_t bytes) {
   pin_stages(backend);
   if (backend_failed(backend)) return;
-  const Parcel parcels[MOST_PARCELS] = {{to, from, bytes}};
+  const Parcel parcels[MOST_PARCELS] = {{.to = to, .from = from, .bytes = bytes}};
   Upload upload = {.owner = backend, .sender = backend, .parcels = parcels};
   number_chunks(&upload);
 #pragma omp parallel num_threads(copying_threads(backend))

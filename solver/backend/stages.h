@@ -1,10 +1,11 @@
 /* The ring of pinned stages, for the two directions of staging.h. */
 #pragma once
 
+#include "backend/packing.h"
 #include "backend/staging.h"
 
 /* A transfer is cut into chunks, each of which fills a stage. Threads copy them piece by piece. */
-enum { STAGES = 4, PIECE = 1 << 14 };
+enum { STAGES = 4, PIECE = PACKED_PIECE };
 
 typedef struct Chunk {
   char *stage;

@@ -35,7 +35,7 @@ static Bins plan_bins(const Backend *backend, const Layout *layout) {
 }
 
 /* Points with like views go side by side, unless they are so few that any order stays cached. */
-static uint32_t *order_points(Tracks *tracks, Backend *backend, const int32_t *poses,
+static uint32_t *order_points(Tracks *tracks, Backend *backend, Received poses,
                               const int32_t *places) {
   enum { FEW_POINTS = 1 << 16, KEY_BITS = 32 };
   const int64_t count = tracks->layout.all_points;
@@ -43,23 +43,28 @@ static uint32_t *order_points(Tracks *tracks, Backend *backend, const int32_t *p
   const int place_bits = bits_for(tracks->layout.views);
   const int bits = 2 * place_bits;
   const int dropped_bits = bits > KEY_BITS ? bits - KEY_BITS : 0;
-  backend_await_parcel(backend, poses);
   key_points(backend, count, &(KeyPoints){*tracks, poses, places, place_bits, dropped_bits});
   return sort_indices(backend, &tracks->keys, count, bits - dropped_bits);
 }
 
-static void order_tracks(Tracks *tracks, Backend *backend, const Observed *observed,
+static void find_tracks(Tracks *tracks, Backend *backend, const Parcel *points) {
+  const int64_t count = tracks->layout.observations;
+  ListObservations list = {.keys = backend_allocate(backend, count, sizeof(uint32_t)),
+                           .observations = backend_allocate(backend, count, sizeof(uint32_t))};
+  list.points = receive_parcel(backend, points);
+  list_observations(backend, count, &list);
+  release_received(backend, list.points);
+  sort_by_keys(backend, &list.keys, &list.observations, count, bits_for(tracks->layout.all_points));
+  tracks->observations = list.observations;
+  tracks->starts = group_starts(backend, list.keys, count, 0, tracks->layout.all_points);
+  backend_release(backend, list.keys);
+}
+
+static void order_tracks(Tracks *tracks, Backend *backend, Received poses,
                          const int32_t *pose_places) {
   Layout *layout = &tracks->layout;
-  uint32_t *points = observed->points;
-  backend_await_parcel(backend, points);
-  tracks->observations =
-      sort_indices(backend, &points, layout->observations, bits_for(layout->all_points));
-  tracks->starts = group_starts(backend, points, layout->observations, 0, layout->all_points);
-  backend_release(backend, points);
-
   tracks->keys = backend_allocate(backend, layout->all_points, sizeof *tracks->keys);
-  layout->point_order = order_points(tracks, backend, observed->poses, pose_places);
+  layout->point_order = order_points(tracks, backend, poses, pose_places);
   tracks->class_shift = ROW_BITS + bits_for((layout->all_points >> TRACK_WINDOW_BITS) + 1);
   key_tracks(backend, layout->all_points, tracks);
   sort_by_keys(backend, &tracks->keys, &layout->point_order, layout->all_points,
@@ -93,7 +98,7 @@ static void slice_tracks(Tracks *tracks, Backend *backend) {
                  (long long)layout->slots, UINT32_MAX);
 }
 
-static Bins fill_tracks(Tracks *tracks, Backend *backend, Observed *observed,
+static Bins fill_tracks(Tracks *tracks, Backend *backend, Observed *observed, Received poses,
                         const int32_t *pose_views) {
   Layout *layout = &tracks->layout;
   Bins bins = plan_bins(backend, layout);
@@ -101,10 +106,9 @@ static Bins fill_tracks(Tracks *tracks, Backend *backend, Observed *observed,
   observed->by_slot = backend_allocate(backend, layout->slots, sizeof(uint32_t));
   bins.slot_bins = backend_allocate(backend, layout->slots, sizeof(uint32_t));
   bins.slot_points = backend_allocate(backend, layout->slots, sizeof(int32_t));
-  backend_await_parcel(backend, observed->poses);
   fill_slots(backend, layout->slices * layout->lanes,
-             &(FillSlots){*tracks, bins, observed->poses, pose_views, observed->by_slot});
-  backend_release(backend, observed->poses);
+             &(FillSlots){*tracks, bins, poses, pose_views, observed->by_slot});
+  release_received(backend, poses);
   backend_release(backend, tracks->starts);
   backend_release(backend, tracks->observations);
   return bins;
@@ -138,9 +142,11 @@ void layout_create(Layout *layout, Backend *backend, const sheaf_arrays *arrays,
                               .all_points = arrays->point_count,
                               .lanes = backend->lanes},
                    .most_rows = most_rows(backend, arrays->observation_count)};
-  order_tracks(&tracks, backend, observed, numbers.places);
+  find_tracks(&tracks, backend, &observed->points);
+  const Received poses = receive_parcel(backend, &observed->poses);
+  order_tracks(&tracks, backend, poses, numbers.places);
   slice_tracks(&tracks, backend);
-  const Bins bins = fill_tracks(&tracks, backend, observed, numbers.views);
+  const Bins bins = fill_tracks(&tracks, backend, observed, poses, numbers.views);
   *layout = tracks.layout;
   order_by_view(layout, backend, bins);
 }
@@ -148,9 +154,8 @@ void layout_create(Layout *layout, Backend *backend, const sheaf_arrays *arrays,
 void layout_take_pixels(Layout *layout, Backend *backend, const Observed *observed) {
   for (int axis = 0; axis < 2; axis++)
     layout->pixels[axis] = backend_allocate(backend, layout->slots, sizeof(double));
-  backend_await_parcel(backend, observed->pixels);
-  place_pixels(backend, layout->slots,
-               &(PlacePixels){*layout, observed->by_slot, observed->pixels});
-  backend_release(backend, observed->pixels);
+  const Received pixels = receive_parcel(backend, &observed->pixels);
+  place_pixels(backend, layout->slots, &(PlacePixels){*layout, observed->by_slot, pixels});
+  release_received(backend, pixels);
   backend_release(backend, observed->by_slot);
 }

@@ -11,7 +11,7 @@
  * of a window stay in the cache while all views pass over them. */
 #pragma once
 
-#include "backend/declare.h"
+#include "backend/packing.h"
 
 typedef struct __attribute__((aligned(16))) Slice {
   uint32_t first_row;
@@ -49,12 +49,9 @@ PORTABLE int64_t slot_of(Slice slice, int lanes, int track, int64_t rank) {
          (rank & ((1 << slice.log_lanes) - 1));
 }
 
-/* The observations in the problem's order, on the back end. They may be parcels that are still on
- * their way. */
+/* The observations in the problem's order. They may still be on their way. */
 typedef struct Observed {
-  uint32_t *points;
-  const int32_t *poses;
-  const double *pixels;
+  Parcel points, poses, pixels;
   uint32_t *by_slot; /* from layout_create: the observation that each slot holds or repeats */
 } Observed;
 

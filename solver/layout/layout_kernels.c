@@ -7,6 +7,11 @@ DEVICE int64_t track_length(const Tracks *tracks, uint32_t problem_point) {
 
 DEVICE int64_t rows_for(int64_t length, int log_lanes) { return ((length - 1) >> log_lanes) + 1; }
 
+KERNEL(list_observations, ITEMS) {
+  args->keys[index] = (uint32_t)received_index(args->points, index);
+  args->observations[index] = (uint32_t)index;
+}
+
 /* The order of longer tracks matters little, since a team has few of them. */
 KERNEL(key_points, ITEMS) {
   enum { MOST_LOOKS = 32 };
@@ -16,7 +21,8 @@ KERNEL(key_points, ITEMS) {
   uint64_t first = (uint64_t)tracks->layout.views - 1;
   uint64_t last = 0;
   for (int i = 0; i < length && i < MOST_LOOKS; i++) {
-    const uint64_t place = (uint32_t)args->pose_places[args->observation_poses[observations[i]]];
+    const int32_t pose = received_index(args->observation_poses, observations[i]);
+    const uint64_t place = (uint32_t)args->pose_places[pose];
     first = place < first ? place : first;
     last = place > last ? place : last;
   }
@@ -64,7 +70,8 @@ DEVICE void expect_tracks(const FillSlots *args, int64_t point) {
   const uint32_t *order = tracks->layout.point_order + point;
   expect(tracks->starts + order[FIRST]);
   expect(tracks->observations + tracks->starts[order[SECOND]]);
-  expect(args->observation_poses + tracks->observations[tracks->starts[order[THIRD]]]);
+  const int32_t *poses = (const int32_t *)args->observation_poses.data; /* a CPU packs nothing */
+  expect(poses + tracks->observations[tracks->starts[order[THIRD]]]);
 }
 
 /* One lane of one slice. Lanes without a track repeat the last one as padding. */
@@ -85,7 +92,7 @@ KERNEL(fill_slots, ITEMS) {
     const int64_t rank = (row << slice.log_lanes) + (lane & ((1 << slice.log_lanes) - 1));
     const bool is_real = rank < length;
     const uint32_t observation = observations[is_real ? rank : 0];
-    const int32_t view = args->pose_views[args->observation_poses[observation]];
+    const int32_t view = args->pose_views[received_index(args->observation_poses, observation)];
     layout->slot_views[slot] = is_real ? view : ~view;
     args->slot_observations[slot] = observation;
     args->bins.slot_points[slot] = point;
@@ -95,8 +102,9 @@ KERNEL(fill_slots, ITEMS) {
 }
 
 KERNEL(place_pixels, ITEMS) {
-  const double *from = args->pixels + 2L * args->slot_observations[index];
-  const double pixel[2] = {from[0], from[1]};
+  const uint64_t first = 2UL * args->slot_observations[index];
+  const double pixel[2] = {received_number(args->pixels, first),
+                           received_number(args->pixels, first + 1)};
   UNROLLED (axis, 2) args->layout.pixels[axis][index] = pixel[axis];
 }
 

@@ -7,6 +7,12 @@
  * the class, then the window, then the rows counted down. */
 enum { TRACK_CLASSES = 7, ROW_BITS = 11, TRACK_WINDOW_BITS = 13 };
 
+typedef struct ListObservations {
+  Received points;
+  uint32_t *keys, *observations;
+} ListObservations;
+DECLARE_KERNEL(list_observations, ListObservations);
+
 typedef struct Tracks {
   Layout layout;
   const uint32_t *starts;       /* by the problem's point: its place in `observations` */
@@ -24,7 +30,8 @@ DECLARE_KERNEL(place_slices, Tracks);
 /* A point's key is the lowest place of its poses and the highest, cut to 32 bits. */
 typedef struct KeyPoints {
   Tracks tracks;
-  const int32_t *observation_poses, *pose_places;
+  Received observation_poses;
+  const int32_t *pose_places;
   int32_t place_bits, dropped_bits;
 } KeyPoints;
 DECLARE_KERNEL(key_points, KeyPoints);
@@ -42,7 +49,8 @@ typedef struct Bins {
 typedef struct FillSlots {
   Tracks tracks;
   Bins bins;
-  const int32_t *observation_poses, *pose_views;
+  Received observation_poses;
+  const int32_t *pose_views;
   uint32_t *slot_observations;
 } FillSlots;
 DECLARE_KERNEL(fill_slots, FillSlots);
@@ -50,7 +58,7 @@ DECLARE_KERNEL(fill_slots, FillSlots);
 typedef struct PlacePixels {
   Layout layout;
   const uint32_t *slot_observations;
-  const double *pixels;
+  Received pixels;
 } PlacePixels;
 DECLARE_KERNEL(place_pixels, PlacePixels);
 

@@ -181,18 +181,6 @@ double scene_least_bytes(const sheaf_arrays *arrays, int variant) {
          (double)arrays->point_count * (double)point + (double)arrays->pose_count * (double)view;
 }
 
-/* Returns the parcels of the observations and then `last`, and where the observations will lie. */
-static Delivery expect(Backend *backend, const sheaf_arrays *arrays, Parcel last,
-                       Observed *observed) {
-  const int64_t count = arrays->observation_count;
-  const Parcel points = {backend_allocate(backend, count, sizeof(int32_t)),
-                         arrays->observation_points, count * sizeof(int32_t)};
-  const Parcel poses = backend_borrow(backend, arrays->observation_poses, count, sizeof(int32_t));
-  const Parcel pixels = backend_borrow(backend, arrays->pixels, count, sizeof(double[2]));
-  *observed = (Observed){.points = points.to, .poses = poses.to, .pixels = pixels.to};
-  return (Delivery){.parcels = {points, poses, pixels, last}};
-}
-
 static void complete_scene(Scene *scene, const Observed *observed, const Settings *settings) {
   Backend *backend = scene->backend;
   layout_take_pixels(&scene->layout, backend, observed);
@@ -204,6 +192,7 @@ static void complete_scene(Scene *scene, const Observed *observed, const Setting
 
 typedef struct Making {
   Scene *scene;
+  const sheaf_arrays *arrays;
   Settings *settings;
   LayoutStudy *study;
   Observed observed;
@@ -224,8 +213,7 @@ static void make_scene(void *context) {
   number_views(scene, settings->constant);
   allocate_views(scene, settings->preset == PRESET_CERES);
   backend_hand_off(backend, describe_views, making);
-  layout_create(&scene->layout, backend, &scene->problem->arrays, &making->observed,
-                scene->pose_numbers);
+  layout_create(&scene->layout, backend, making->arrays, &making->observed, scene->pose_numbers);
   making->study(settings, backend, &scene->layout);
   arrange_runs(backend, &scene->layout);
   backend_await_chores(backend);
@@ -237,18 +225,43 @@ static void make_scene(void *context) {
   scene_take_points(scene);
 }
 
+/* Sends the observations and then `last`. */
+static void deliver_for(Making *making, void (*make)(void *making), Parcel last) {
+  Backend *backend = making->scene->backend;
+  const sheaf_arrays *arrays = making->arrays;
+  const size_t count = arrays->observation_count;
+  Observed *observed = &making->observed;
+  /* What is released last lies farthest out. */
+  observed->pixels =
+      make_parcel(backend, arrays->pixels, count * sizeof(double[2]), number_packer());
+  observed->poses =
+      make_parcel(backend, arrays->observation_poses, count * sizeof(int32_t), index_packer());
+  observed->points =
+      make_parcel(backend, arrays->observation_points, count * sizeof(int32_t), index_packer());
+  backend_deliver(
+      backend,
+      &(Delivery){{observed->points, observed->poses, observed->pixels, last}, make, making});
+}
+
 void scene_create(Scene *scene, Backend *backend, sheaf_problem *problem, Settings *settings,
                   LayoutStudy *study) {
   const int64_t points = problem->arrays.point_count;
   *scene = (Scene){
       .backend = backend, .problem = problem, .loss = {settings->loss, settings->loss_scale}};
   scene->candidate.points = backend_allocate(backend, points, sizeof(double[3]));
-  const Parcel positions = {scene->candidate.points, problem->points, points * sizeof(double[3])};
-  Making making = {.scene = scene, .settings = settings, .study = study};
-  Delivery delivery = expect(backend, &problem->arrays, positions, &making.observed);
-  delivery.errand = make_scene;
-  delivery.context = &making;
-  backend_deliver(backend, &delivery);
+  const Parcel positions = {
+      .to = scene->candidate.points, .from = problem->points, .bytes = points * sizeof(double[3])};
+  Making making = {
+      .scene = scene, .arrays = &problem->arrays, .settings = settings, .study = study};
+  deliver_for(&making, make_scene, positions);
+}
+
+static void make_part(void *context) {
+  Making *making = context;
+  Scene *part = making->scene;
+  layout_create(&part->layout, part->backend, making->arrays, &making->observed,
+                part->pose_numbers);
+  complete_scene(part, &making->observed, making->settings);
 }
 
 void scene_create_part(Scene *part, const Scene *whole, const sheaf_arrays *arrays,
@@ -262,9 +275,6 @@ void scene_create_part(Scene *part, const Scene *whole, const sheaf_arrays *arra
                   .pose_numbers = whole->pose_numbers,
                   .free_entries = whole->free_entries};
   backend_require(backend, scene_least_bytes(arrays, backend->variant));
-  Observed observed;
-  const Delivery delivery = expect(backend, arrays, (Parcel){0}, &observed);
-  backend_deliver(backend, &delivery);
-  layout_create(&part->layout, backend, arrays, &observed, part->pose_numbers);
-  complete_scene(part, &observed, settings);
+  Settings own = *settings;
+  deliver_for(&(Making){.scene = part, .arrays = arrays, .settings = &own}, make_part, (Parcel){0});
 }

@@ -1,6 +1,7 @@
 /* Large transfers through the pinned stages. */
 #include "backend/staging.h"
 #include "backend/cpu/cpu.h"
+#include "backend/packing.h"
 #include "minimizer/solver.h"
 #include "support/scenes.h"
 #include "support/testing.h"
@@ -134,7 +135,8 @@ static int deliver(Backend *backend, const size_t sizes[MOST_PARCELS]) {
     unsigned char *sent = backend_host(backend, (int64_t)sizes[i], 1);
     for (size_t at = 0; at < sizes[i]; at++)
       sent[at] = (unsigned char)(256 * test_uniform(&random));
-    delivery.parcels[i] = (Parcel){backend_zeros(backend, (int64_t)sizes[i], 1), sent, sizes[i]};
+    delivery.parcels[i] = (Parcel){
+        .to = backend_zeros(backend, (int64_t)sizes[i], 1), .from = sent, .bytes = sizes[i]};
   }
   if (backend_is_device(backend))
     backend_deliver(backend, &delivery);
@@ -163,6 +165,41 @@ static void an_errand_finds_each_parcel_whole(void **state) {
     sheaf_solver_free(solver);
   }
   sheaf_problem_free(problem);
+}
+
+typedef struct Unpacker {
+  Backend *backend;
+  Parcel parcel;
+  Received received;
+} Unpacker;
+
+static void receive_packed(void *context) {
+  Unpacker *self = context;
+  self->received = receive_parcel(self->backend, &self->parcel);
+}
+
+/* Only a GPU packs by itself, so this parcel is made by hand. Its last piece is a short misfit. */
+static void a_packed_parcel_arrives_with_its_misfits(void **state) {
+  (void)state;
+  enum { PIECES = 40, COUNT = PIECES * INDICES_A_PIECE - 5 };
+  if (!index_packer()) skip();
+  for (int threads = 1; threads < 6; threads++) {
+    Backend backend;
+    backend_open(&backend, -1, 0, threads);
+    make_late(&backend);
+    int32_t *sent = backend_host(&backend, COUNT, sizeof *sent);
+    for (int32_t i = 0; i < COUNT; i++) sent[i] = i / INDICES_A_PIECE % 13 < threads ? 9 * i : i;
+    Unpacker unpacker = {.backend = &backend,
+                         .parcel = {backend_zeros(&backend, PIECES, PACKED_PIECE), sent,
+                                    COUNT * sizeof *sent, index_packer(),
+                                    backend_host(&backend, PIECES, sizeof(int32_t))}};
+    staged_delivery(&backend, send_late, open_late,
+                    &(Delivery){{unpacker.parcel}, receive_packed, &unpacker});
+    assert_int_equal(unpacker.received.forms[PIECES - 1], ~(3 * threads));
+    for (int32_t i = 0; i < COUNT; i++)
+      assert_int_equal(received_index(unpacker.received, i), sent[i]);
+    backend_close(&backend);
+  }
 }
 
 static void an_errand_learns_of_a_lost_parcel(void **state) {
@@ -216,6 +253,7 @@ int main(int argc, char **argv) {
   if (!use_backend(argc, argv)) return EXIT_SKIPPED;
   const struct CMUnitTest tests[] = {cmocka_unit_test(staged_transfers_keep_every_byte),
                                      cmocka_unit_test(an_errand_finds_each_parcel_whole),
+                                     cmocka_unit_test(a_packed_parcel_arrives_with_its_misfits),
                                      cmocka_unit_test(an_errand_learns_of_a_lost_parcel),
                                      cmocka_unit_test(outside_a_delivery_a_chore_is_done_at_once),
                                      cmocka_unit_test(a_failure_ends_a_transfer)};

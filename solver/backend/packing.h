@@ -1,0 +1,78 @@
+/* Parcels that travel at half their size, without loss.
+ *
+ * The link to a device is slower than the host's memory, and observations seldom need all their
+ * bits. Each piece of a packed parcel has a form, which says how to read it. A piece that fits no
+ * form is a misfit, and is sent again as it is. */
+#pragma once
+
+#include "backend/declare.h"
+
+#include <string.h>
+
+enum { PACKED_PIECE = 1 << 14, PLAIN_PIECE = 2 * PACKED_PIECE };
+enum {
+  INDICES_A_PIECE = PLAIN_PIECE / sizeof(int32_t),
+  NUMBERS_A_PIECE = PLAIN_PIECE / sizeof(double)
+};
+
+/* Indices keep their low 16 bits, and their form is the least of them. Numbers become floats, as a
+ * feature detector gave them, or decimals, as a text file holds them: a sign, a count of places,
+ * and the digits, of which seven always fit. */
+enum { MISFIT = -1, FORM_FLOATS, FORM_DECIMALS };
+enum { DIGIT_BITS = 27, MOST_PLACES = 15 };
+
+/* A parcel on the back end. */
+typedef struct Received {
+  const void *data;
+  const int32_t *forms; /* by piece, with ~n for misfit number n; NULL if it was not packed */
+  const void *misfits;
+} Received;
+
+/* NULL where the processor is too slow to gain by them. */
+C_LINKAGE Packer *index_packer(void);
+C_LINKAGE Packer *number_packer(void);
+
+static inline size_t pieces_of(const Parcel *parcel) {
+  return (parcel->bytes + PLAIN_PIECE - 1) / PLAIN_PIECE;
+}
+static inline size_t sent_bytes(const Parcel *parcel) {
+  return parcel->forms ? pieces_of(parcel) * PACKED_PIECE : parcel->bytes;
+}
+/* Writes a piece of a parcel to `to`, which is aligned to 32 bytes, and returns its form. */
+C_LINKAGE int32_t pack_piece(const Parcel *parcel, size_t piece, void *to);
+
+/* For kernels to read host memory, once it is delivered. On the CPU they read it where it lies, and
+ * nothing has to be sent. It is packed if `pack` is not NULL and that looks worth while. */
+C_LINKAGE Parcel make_parcel(Backend *backend, const void *host, size_t bytes, Packer *pack);
+/* Waits for it. Call it once, in the errand of its delivery. */
+C_LINKAGE Received receive_parcel(Backend *backend, const Parcel *parcel);
+C_LINKAGE void release_received(Backend *backend, Received received);
+
+PORTABLE int32_t received_index(Received from, uint64_t at) {
+  if (!from.forms) return ((const int32_t *)from.data)[at];
+  const int32_t form = from.forms[at / INDICES_A_PIECE];
+  const uint16_t low_bits = ((const uint16_t *)from.data)[at];
+  if (form >= 0) return form + (uint16_t)(low_bits - form);
+  return ((const int32_t *)from.misfits)[(uint64_t)~form * INDICES_A_PIECE + at % INDICES_A_PIECE];
+}
+
+/* Both parts of the quotient are exact, so it is rounded as the text was when it was read. */
+PORTABLE double decimal_value(uint32_t code) {
+  const uint32_t places = code >> DIGIT_BITS & MOST_PLACES;
+  const double scale = (places & 1 ? 1e1 : 1) * (places & 2 ? 1e2 : 1) * (places & 4 ? 1e4 : 1) *
+                       (places & 8 ? 1e8 : 1);
+  const double size = (code & ((1U << DIGIT_BITS) - 1)) / scale;
+  return code >> 31 ? -size : size;
+}
+
+PORTABLE double received_number(Received from, uint64_t at) {
+  if (!from.forms) return ((const double *)from.data)[at];
+  const int32_t form = from.forms[at / NUMBERS_A_PIECE];
+  const uint32_t code = ((const uint32_t *)from.data)[at];
+  if (form == FORM_DECIMALS) return decimal_value(code);
+  if (form < 0)
+    return ((const double *)from.misfits)[(uint64_t)~form * NUMBERS_A_PIECE + at % NUMBERS_A_PIECE];
+  float value;
+  memcpy(&value, &code, sizeof value);
+  return value;
+}
