@@ -84,7 +84,7 @@ static bool needs_coarse_grid(const Settings *settings, Backend *backend, const 
   if (layout->views < LEAST_CHAIN_VIEWS) return false;
   const int32_t hops =
       (int32_t)fmin(ceil(sqrt((double)layout->views / WIDTH_A_HOP)), LONGEST_SEARCH);
-  return chain_length(backend, layout, hops) == hops;
+  return has_chain(backend, layout, hops);
 }
 
 void resolve_preconditioner(Settings *settings, Backend *backend, const Layout *layout) {

@@ -38,18 +38,26 @@ static void assert_chosen(sheaf_problem *problem, const char *given, const char 
   sheaf_solver_free(solver);
 }
 
+/* The views are numbered on from `first`, so that the search starts anywhere along the chain. */
+static void check_hops(int reach, int first) {
+  enum { VIEWS = 31 };
+  sheaf_problem *problem = make_chain(VIEWS, reach);
+  for (int64_t i = 0; i < problem->arrays.observation_count; i++)
+    problem->observation_poses[i] = (problem->observation_poses[i] + VIEWS - first) % VIEWS;
+  sheaf_solver *solver = make_solver(problem, "precision=auto");
+  Engine *engine = &solver->engine;
+  const int length = (VIEWS - 1 + reach - 1) / reach;
+  for (int hops = 1; hops < 2 * length + 3; hops++)
+    assert_true(has_chain(&engine->backend, &engine->scene.layout, hops) == (hops <= length));
+  sheaf_solver_free(solver);
+  sheaf_problem_free(problem);
+}
+
 static void hops_are_counted(void **state) {
   (void)state;
-  for (int reach = 1; reach < 30; reach += 4) {
-    sheaf_problem *problem = make_chain(31, reach);
-    sheaf_solver *solver = make_solver(problem, "precision=auto");
-    Engine *engine = &solver->engine;
-    const int hops = (30 + reach - 1) / reach;
-    assert_int_equal(chain_length(&engine->backend, &engine->scene.layout, 100), hops);
-    assert_int_equal(chain_length(&engine->backend, &engine->scene.layout, 5), hops < 5 ? hops : 5);
-    sheaf_solver_free(solver);
-    sheaf_problem_free(problem);
-  }
+  for (int reach = 1; reach < 30; reach += 4) check_hops(reach, 0);
+  for (int first = 5; first < 31; first += 5)
+    for (int reach = 1; reach < 3; reach++) check_hops(reach, first);
 }
 
 static void only_a_long_chain_gets_a_coarse_grid(void **state) {
