@@ -5,9 +5,10 @@
 #ifdef SHEAF_HAS_AVX2
 #include <immintrin.h>
 
-#define AVX2 __attribute__((target("avx2")))
+#define AVX2 __attribute__((target("avx2,fma")))
 
 enum { PAGE = 4096, LINE = 64, AHEAD = 512 };
+enum { BIAS = 1023, UPPER_FRACTION_BITS = 20 }; /* of a double */
 
 /* What a piece's lines have shown so far. */
 typedef struct Findings {
@@ -34,6 +35,14 @@ AVX2 __attribute__((always_inline)) static inline Findings pack_lines(char *to, 
   return findings;
 }
 
+AVX2 static inline uint32_t greatest(__m256i words) {
+  uint32_t lanes[8];
+  memcpy(lanes, &words, sizeof lanes);
+  uint32_t most = 0;
+  for (int i = 0; i < 8; i++) most = lanes[i] > most ? lanes[i] : most;
+  return most;
+}
+
 /* AVX2 joins two vectors within each of their halves. */
 AVX2 static inline __m256i in_order(__m256i joined) {
   return _mm256_permute4x64_epi64(joined, _MM_SHUFFLE(3, 1, 2, 0));
@@ -48,15 +57,8 @@ AVX2 static inline __m256i index_line(__m256i first, __m256i second, Findings *f
 
 AVX2 static int32_t pack_indices(void *to, const void *from) {
   const Findings findings = pack_lines(to, from, index_line);
-  uint32_t lanes[2][8];
-  memcpy(lanes[0], &findings.least, sizeof *lanes);
-  memcpy(lanes[1], &findings.most, sizeof *lanes);
-  uint32_t least = UINT32_MAX;
-  uint32_t most = 0;
-  for (int i = 0; i < 8; i++) {
-    least = lanes[0][i] < least ? lanes[0][i] : least;
-    most = lanes[1][i] > most ? lanes[1][i] : most;
-  }
+  const uint32_t least = ~greatest(~findings.least);
+  const uint32_t most = greatest(findings.most);
   return most <= INT32_MAX && most - least <= UINT16_MAX ? (int32_t)least : MISFIT;
 }
 
@@ -70,41 +72,62 @@ AVX2 static inline __m256i float_line(__m256i first, __m256i second, Findings *f
   return (__m256i)_mm256_set_m128(floats_of(second, findings), floats_of(first, findings));
 }
 
-/* A size is below 2^(e + 1) for its exponent e, so (DIGIT_BITS - 1 - e) log10(2) places fit. */
-AVX2 static inline __m256i places_for(__m256i size) {
-  enum { BIAS = 1023, FRACTION_BITS = 52, LOG10_OF_2 = 19728 /* / 2^16 */ };
-  const __m256i spare_bits = _mm256_subs_epu16(_mm256_set1_epi64x(BIAS + DIGIT_BITS - 1),
-                                               _mm256_srli_epi64(size, FRACTION_BITS));
-  return _mm256_min_epu16(_mm256_mulhi_epu16(spare_bits, _mm256_set1_epi64x(LOG10_OF_2)),
-                          _mm256_set1_epi64x(MOST_PLACES));
+/* Of eight numbers, in the order in which AVX2 joins them. */
+AVX2 static inline __m256i upper_words(__m256i first, __m256i second) {
+  return (__m256i)_mm256_shuffle_ps((__m256)first, (__m256)second, _MM_SHUFFLE(3, 1, 3, 1));
 }
 
-/* The powers below 10^8 lie wholly in the upper words of their doubles. */
-AVX2 static inline __m256d ten_to_the(__m256i places) {
-  const __m256i upper_words = in_order(
-      (__m256i)_mm256_shuffle_ps((__m256)(__m256d){1, 1e1, 1e2, 1e3},
-                                 (__m256)(__m256d){1e4, 1e5, 1e6, 1e7}, _MM_SHUFFLE(3, 1, 3, 1)));
-  const __m256i low = _mm256_slli_epi64(_mm256_permutevar8x32_epi32(upper_words, places), 32);
-  const __m256d has_eight = (__m256d)_mm256_slli_epi64(places, 60);
-  return (__m256d)low * _mm256_blendv_pd(_mm256_set1_pd(1), _mm256_set1_pd(1e8), has_eight);
+AVX2 static inline __m256i lower_words(__m256i first, __m256i second) {
+  return (__m256i)_mm256_shuffle_ps((__m256)first, (__m256)second, _MM_SHUFFLE(2, 0, 2, 0));
 }
 
-/* In the lower words. Adding 2^52 rounds a number to a whole one, which its last bits then hold. */
-AVX2 static inline __m256 decimals_of(__m256i bits, Findings *findings) {
-  const __m256i size = bits & _mm256_set1_epi64x(INT64_MAX);
-  const __m256i places = places_for(size);
-  const __m256d scale = ten_to_the(places);
+typedef struct Eight {
+  __m256d quads[2];
+} Eight;
+
+AVX2 static inline Eight look_up(Eight table, __m256i entries) {
+  const __m256i first = (__m256i)table.quads[0];
+  const __m256i second = (__m256i)table.quads[1];
+  const __m256i lower = _mm256_permutevar8x32_epi32(in_order(lower_words(first, second)), entries);
+  const __m256i upper = _mm256_permutevar8x32_epi32(in_order(upper_words(first, second)), entries);
+  return (Eight){
+      {(__m256d)_mm256_unpacklo_epi32(lower, upper), (__m256d)_mm256_unpackhi_epi32(lower, upper)}};
+}
+
+/* A size is below 2^(e + 1) for its exponent e, so (DIGIT_BITS - 1 - e) log100(2) pairs fit. */
+AVX2 static inline __m256i pairs_for(__m256i upper_sizes) {
+  enum { LOG100_OF_2 = 9864 /* / 2^16 */ };
+  const __m256i spare_bits = _mm256_subs_epu16(_mm256_set1_epi32(BIAS + DIGIT_BITS - 1),
+                                               _mm256_srli_epi32(upper_sizes, UPPER_FRACTION_BITS));
+  return _mm256_min_epu16(_mm256_mulhi_epu16(spare_bits, _mm256_set1_epi32(LOG100_OF_2)),
+                          _mm256_set1_epi32(MOST_PAIRS));
+}
+
+/* In the lower words: adding 2^52 rounds a number to a whole one, which its last bits then hold.
+ * Dividing back would be slow, but size - excess / scale is the same quotient. Its error is 2^-53
+ * of the correction, and such a quotient is at least 5^-14 / 2 of a last bit away from a tie. */
+AVX2 static inline __m256i digits_of(__m256i bits, __m256d scale, __m256d inverse,
+                                     Findings *findings) {
+  const __m256d size = (__m256d)(bits & _mm256_set1_epi64x(INT64_MAX));
   const __m256d shift = _mm256_set1_pd(0x1p52);
-  const __m256i digits =
-      (__m256i)((__m256d)size * scale + shift) & _mm256_set1_epi64x((1 << DIGIT_BITS) - 1);
-  findings->wrong_bits |= size ^ (__m256i)(((__m256d)(digits | (__m256i)shift) - shift) / scale);
-  return (__m256)(_mm256_srli_epi64(bits ^ size, 32) | _mm256_slli_epi64(places, DIGIT_BITS) |
-                  digits);
+  const __m256d shifted = _mm256_fmadd_pd(size, scale, shift);
+  const __m256d excess = _mm256_fmsub_pd(size, scale, shifted - shift);
+  findings->wrong_bits |= (__m256i)size ^ (__m256i)_mm256_fnmadd_pd(excess, inverse, size);
+  return (__m256i)shifted;
 }
 
 AVX2 static inline __m256i decimal_line(__m256i first, __m256i second, Findings *findings) {
-  return in_order((__m256i)_mm256_shuffle_ps(
-      decimals_of(first, findings), decimals_of(second, findings), _MM_SHUFFLE(2, 0, 2, 0)));
+  const __m256i upper = upper_words(first, second);
+  const __m256i upper_sizes = upper & _mm256_set1_epi32(INT32_MAX);
+  findings->most = _mm256_max_epu32(findings->most, upper_sizes);
+  const __m256i pairs = pairs_for(upper_sizes);
+  const Eight scales = look_up((Eight){{{1, 1e2, 1e4, 1e6}, {1e8, 1e10, 1e12, 1e14}}}, pairs);
+  const Eight inverses =
+      look_up((Eight){{{1, 1e-2, 1e-4, 1e-6}, {1e-8, 1e-10, 1e-12, 1e-14}}}, pairs);
+  const __m256i digits =
+      lower_words(digits_of(first, scales.quads[0], inverses.quads[0], findings),
+                  digits_of(second, scales.quads[1], inverses.quads[1], findings));
+  return in_order((upper ^ upper_sizes) | _mm256_slli_epi32(pairs, DIGIT_BITS) | digits);
 }
 
 AVX2 static inline bool is_exact(Findings findings) {
@@ -116,11 +139,17 @@ AVX2 static int32_t pack_numbers(void *to, const void *from) {
   Findings first_line = {0};
   float_line(_mm256_loadu_si256(from), _mm256_loadu_si256((const __m256i *)from + 1), &first_line);
   if (is_exact(first_line) && is_exact(pack_lines(to, from, float_line))) return FORM_FLOATS;
-  return is_exact(pack_lines(to, from, decimal_line)) ? FORM_DECIMALS : MISFIT;
+  const Findings findings = pack_lines(to, from, decimal_line);
+  const uint32_t exponent = greatest(findings.most) >> UPPER_FRACTION_BITS;
+  return is_exact(findings) && exponent < BIAS + DIGIT_BITS ? FORM_DECIMALS : MISFIT;
 }
 
-Packer *index_packer(void) { return __builtin_cpu_supports("avx2") ? pack_indices : NULL; }
-Packer *number_packer(void) { return __builtin_cpu_supports("avx2") ? pack_numbers : NULL; }
+static bool can_pack(void) {
+  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+}
+
+Packer *index_packer(void) { return can_pack() ? pack_indices : NULL; }
+Packer *number_packer(void) { return can_pack() ? pack_numbers : NULL; }
 #else
 Packer *index_packer(void) { return NULL; }
 Packer *number_packer(void) { return NULL; }

@@ -5,7 +5,7 @@
 #include <sys/param.h>
 
 /* Below this, the calls that send the forms take as long as packing saves. */
-enum { LEAST_PACKED_BYTES = 1 << 22 };
+enum { LEAST_PACKED_BYTES = 1 << 23 };
 
 int32_t pack_piece(const Parcel *parcel, size_t piece, void *to) {
   const char *from = (const char *)parcel->from + piece * PLAIN_PIECE;

@@ -16,10 +16,10 @@ enum {
 };
 
 /* Indices keep their low 16 bits, and their form is the least of them. Numbers become floats, as a
- * feature detector gave them, or decimals, as a text file holds them: a sign, a count of places,
- * and the digits, of which seven always fit. */
+ * feature detector gave them, or decimals, as a text file holds them: a sign, the pairs of places
+ * after the point, and the digits. Seven of those always fit, for sizes from 10^-8 to 10^8. */
 enum { MISFIT = -1, FORM_FLOATS, FORM_DECIMALS };
-enum { DIGIT_BITS = 27, MOST_PLACES = 15 };
+enum { DIGIT_BITS = 28, MOST_PAIRS = 7 };
 
 /* A parcel on the back end. */
 typedef struct Received {
@@ -58,9 +58,8 @@ PORTABLE int32_t received_index(Received from, uint64_t at) {
 
 /* Both parts of the quotient are exact, so it is rounded as the text was when it was read. */
 PORTABLE double decimal_value(uint32_t code) {
-  const uint32_t places = code >> DIGIT_BITS & MOST_PLACES;
-  const double scale = (places & 1 ? 1e1 : 1) * (places & 2 ? 1e2 : 1) * (places & 4 ? 1e4 : 1) *
-                       (places & 8 ? 1e8 : 1);
+  const uint32_t pairs = code >> DIGIT_BITS & MOST_PAIRS;
+  const double scale = (pairs & 1 ? 1e2 : 1) * (pairs & 2 ? 1e4 : 1) * (pairs & 4 ? 1e8 : 1);
   const double size = (code & ((1U << DIGIT_BITS) - 1)) / scale;
   return code >> 31 ? -size : size;
 }

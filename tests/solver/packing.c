@@ -1,6 +1,7 @@
 /* Packed parcels must give back every bit. */
 #include "backend/packing.h"
 #include "minimizer/solver.h"
+#include "schur/backends.h"
 #include "support/scenes.h"
 #include "support/testing.h"
 
@@ -45,10 +46,10 @@ static int32_t form_of_numbers(const double *numbers) {
 
 static void seven_digits_fit(void **state) {
   (void)state;
-  double numbers[NUMBERS_A_PIECE] = {0, -0.0, 1, 2, 3, 4, 5, 6, 1e-9, 9999999, 1e-15, 134217727};
+  double numbers[NUMBERS_A_PIECE] = {0, -0.0, 1, 2, 3, 4, 5, 6, 1e-8, 9999999, 1e-14, 268435455};
   uint64_t random = 1;
   for (int round = 0; round < 50; round++) {
-    for (int i = 12; i < NUMBERS_A_PIECE; i++) numbers[i] = as_read(any_size(&random, 1e-9, 1e8));
+    for (int i = 12; i < NUMBERS_A_PIECE; i++) numbers[i] = as_read(any_size(&random, 1e-8, 1e8));
     assert_int_equal(form_of_numbers(numbers), FORM_DECIMALS);
   }
 }
@@ -63,8 +64,8 @@ static void floats_fit(void **state) {
 
 static void one_number_makes_a_misfit(void **state) {
   (void)state;
-  const double odd[] = {nextafter(12.5, 0), -1.0 / 3, 134217729, 0x1p52 + 1,  -DBL_MAX,
-                        1234.567891,        1e-16,    1e-300,    DBL_TRUE_MIN};
+  const double odd[] = {nextafter(12.5, 0), -1.0 / 3, 268435457, 0x1p52 + 1,  -DBL_MAX,
+                        1234.567891,        1e-15,    1e-300,    DBL_TRUE_MIN};
   double numbers[NUMBERS_A_PIECE];
   for (int is_decimal = 0; is_decimal < 2; is_decimal++) {
     for (int i = 0; i < NUMBERS_A_PIECE; i++) numbers[i] = i / (is_decimal ? 10.0 : 4.0);
@@ -75,6 +76,21 @@ static void one_number_makes_a_misfit(void **state) {
       assert_int_equal(form_of_numbers(numbers), MISFIT);
       numbers[i] = own;
     }
+  }
+}
+
+/* The packer does not divide, so its verdict is tried on both sides of each rounded quotient. */
+static void the_neighbours_of_a_decimal_are_misfits(void **state) {
+  (void)state;
+  double numbers[2] = {0.1};
+  uint64_t random = 5;
+  for (int round = 0; round < 5000; round++) {
+    const double decimal =
+        round < 40 ? ldexp(1, round - 13) : as_read(any_size(&random, 1e-8, 1e8));
+    numbers[1] = nextafter(decimal, 0);
+    assert_int_equal(form_of(numbers, 2, sizeof *numbers), MISFIT);
+    numbers[1] = nextafter(decimal, 2 * decimal);
+    assert_int_equal(form_of(numbers, 2, sizeof *numbers), MISFIT);
   }
 }
 
@@ -96,7 +112,7 @@ static void indices_fit_within_sixteen_bits_of_each_other(void **state) {
   }
 }
 
-enum { POSES = 66000, POINTS = 370001, TRACK = 3 };
+enum { POSES = 66000, POINTS = 700001, TRACK = 3 };
 
 /* Each array has misfits at both ends, alone and side by side. The pixels have both other forms. */
 static sheaf_problem *make_mixed_problem(void) {
@@ -107,7 +123,7 @@ static sheaf_problem *make_mixed_problem(void) {
   uint64_t random = 4;
   for (int32_t i = 0; i < COUNT; i++) {
     points[i] = i / TRACK;
-    poses[i] = i / 20 + i % TRACK * 700;
+    poses[i] = i / 40 + i % TRACK * 700;
   }
   for (int32_t i = 0; i < 2 * COUNT; i++) {
     const double pixel = any_size(&random, 1e-3, 1e4);
@@ -132,21 +148,15 @@ static bool travels_packed(Backend *backend, const void *host, size_t bytes, Pac
   return make_parcel(backend, host, bytes, pack).forms;
 }
 
-static void *fetched(Backend *backend, const void *from, int64_t count, size_t size) {
-  void *copy = backend_host(backend, count, size);
-  backend_download(backend, copy, from, count * size);
-  return copy;
-}
-
 /* Reads the tracks off the slices. Within one, the observations keep the problem's order. */
 static void check_layout(Scene *scene, const sheaf_arrays *arrays) {
   Backend *backend = scene->backend;
   const Layout *layout = &scene->layout;
-  const Slice *slices = fetched(backend, layout->slice, layout->slices, sizeof *slices);
-  const uint32_t *order = fetched(backend, layout->point_order, POINTS, sizeof *order);
-  const int32_t *views = fetched(backend, layout->slot_views, layout->slots, sizeof *views);
-  const double *pixels[] = {fetched(backend, layout->pixels[0], layout->slots, sizeof(double)),
-                            fetched(backend, layout->pixels[1], layout->slots, sizeof(double))};
+  const Slice *slices = on_host(backend, layout->slice, layout->slices, sizeof *slices);
+  const uint32_t *order = on_host(backend, layout->point_order, POINTS, sizeof *order);
+  const int32_t *views = on_host(backend, layout->slot_views, layout->slots, sizeof *views);
+  const double *pixels[] = {on_host(backend, layout->pixels[0], layout->slots, sizeof(double)),
+                            on_host(backend, layout->pixels[1], layout->slots, sizeof(double))};
   struct {
     int slice, track, seen;
   } *places = backend_host(backend, POINTS, sizeof *places);
@@ -187,8 +197,10 @@ static void a_layout_holds_the_observations_as_given(void **state) {
 int main(int argc, char **argv) {
   if (!use_backend(argc, argv)) return EXIT_SKIPPED;
   const struct CMUnitTest tests[] = {
-      cmocka_unit_test(seven_digits_fit), cmocka_unit_test(floats_fit),
+      cmocka_unit_test(seven_digits_fit),
+      cmocka_unit_test(floats_fit),
       cmocka_unit_test(one_number_makes_a_misfit),
+      cmocka_unit_test(the_neighbours_of_a_decimal_are_misfits),
       cmocka_unit_test(indices_fit_within_sixteen_bits_of_each_other),
       cmocka_unit_test(a_layout_holds_the_observations_as_given)};
   return cmocka_run_group_tests(tests, NULL, NULL);
