@@ -11,8 +11,7 @@
 #include <emmintrin.h>
 #endif
 
-/* In a delivery, this thread goes straight to the closing barrier, and there does the chores. */
-enum { THREAD_FOR_CHORES = 5 };
+typedef void Chore(void *context);
 
 struct Upload {
   const Backend *owner; /* of the stages */
@@ -23,6 +22,9 @@ struct Upload {
   _Alignas(64) atomic_size_t arrived;      /* chunks, on the device */
   atomic_bool has_failed;                  /* set before a chunk that was lost counts as arrived */
   _Alignas(64) atomic_size_t held[STAGES]; /* bytes of the chunk that each stage is being given */
+  _Alignas(64) Chore *_Atomic chore;       /* until a thread takes it */
+  void *chore_context;
+  atomic_bool has_chore; /* until it is done */
 };
 
 /* Past the caches, where the device would have to fetch it: that doubles the rate. A piece's pages
@@ -78,8 +80,15 @@ static bool fill_piece(Upload *upload, size_t end) {
   return true;
 }
 
+static void take_chore(Upload *upload) {
+  Chore *chore = upload->chore ? atomic_exchange(&upload->chore, NULL) : NULL;
+  if (!chore) return;
+  chore(upload->chore_context);
+  upload->has_chore = false;
+}
+
 static void fill_chunks(Upload *upload) {
-  while (fill_piece(upload, upload->first_chunks[MOST_PARCELS])) continue;
+  while (fill_piece(upload, upload->first_chunks[MOST_PARCELS])) take_chore(upload);
 }
 
 static void announce(Upload *upload, size_t arrived) {
@@ -121,20 +130,22 @@ static void share_failure(Backend *backend, const Backend *sender) {
 }
 
 void backend_await_parcel(Backend *backend, const void *to) {
-  const Upload *upload = backend->upload;
+  Upload *upload = backend->upload;
   if (!upload) return;
   for (int i = 0; i < MOST_PARCELS; i++)
     while (upload->parcels[i].to == to && upload->arrived < upload->first_chunks[i + 1])
-      sched_yield();
+      if (!fill_piece(upload, upload->first_chunks[i + 1])) sched_yield();
   if (upload->has_failed) share_failure(backend, upload->sender);
 }
 
-/* Outside a delivery, a task would belong to the caller's team, which may cancel it. */
-void backend_hand_off(Backend *backend, void (*chore)(void *context), void *context) {
+void backend_hand_off(Backend *backend, Chore *chore, void *context) {
   if (backend_failed(backend)) return;
-  if (backend->upload) {
-#pragma omp task
-    chore(context);
+  Upload *upload = backend->upload;
+  if (upload) {
+    backend_await_chores(backend);
+    upload->has_chore = true;
+    upload->chore_context = context;
+    upload->chore = chore;
   } else {
     chore(context);
   }
@@ -142,7 +153,8 @@ void backend_hand_off(Backend *backend, void (*chore)(void *context), void *cont
 
 void backend_await_chores(const Backend *backend) {
   if (!backend->upload) return;
-#pragma omp taskwait
+  take_chore(backend->upload);
+  while (backend->upload->has_chore) sched_yield();
 }
 
 static void prepare_delivery(Backend *backend, Upload *upload, void (*open)(Backend *)) {
@@ -169,10 +181,11 @@ void staged_delivery(Backend *backend, Send *send, void (*open)(Backend *),
       backend_activate(&courier);
       send_chunks(&upload, send);
     }
-    if (thread == 0)
+    if (thread == 0) {
       delivery->errand(delivery->context);
-    else if (thread != THREAD_FOR_CHORES)
-      fill_chunks(&upload);
+      backend_await_chores(backend);
+    }
+    fill_chunks(&upload);
   }
   backend->upload = NULL;
   backend_close(&courier);

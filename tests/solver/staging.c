@@ -111,9 +111,10 @@ static void do_slow_chore(void *context) {
 static void receive(void *context) {
   Receiver *self = context;
   self->calls++;
-  backend_hand_off(self->backend, do_slow_chore, self);
+  for (int i = 0; i < 2; i++) backend_hand_off(self->backend, do_slow_chore, self);
   backend_await_chores(self->backend);
   self->chores_awaited = self->chores;
+  backend_hand_off(self->backend, do_slow_chore, self); /* which it does not wait for */
   for (int i = 0; i < MOST_PARCELS; i++) {
     const Parcel parcel = self->delivery->parcels[i];
     void *seen = malloc(parcel.bytes + 1);
@@ -143,7 +144,8 @@ static int deliver(Backend *backend, const size_t sizes[MOST_PARCELS]) {
   else
     staged_delivery(backend, send_late, open_late, &delivery);
   assert_int_equal(receiver.calls, 1);
-  assert_int_equal(receiver.chores_awaited, 1);
+  assert_int_equal(receiver.chores_awaited, 2);
+  assert_int_equal(receiver.chores, 3);
   assert_non_null(backend->stages);
   return receiver.whole_parcels;
 }
@@ -216,19 +218,13 @@ static void an_errand_learns_of_a_lost_parcel(void **state) {
   }
 }
 
-/* As a task of the caller's team, it would be put off, and lost if that team were cancelled. */
 static void outside_a_delivery_a_chore_is_done_at_once(void **state) {
   (void)state;
   Backend backend;
   backend_open(&backend, -1, 0, 2);
   Receiver receiver = {0};
-#pragma omp parallel num_threads(2)
-#pragma omp master
-  {
-    backend_hand_off(&backend, do_slow_chore, &receiver);
-    receiver.chores_awaited = receiver.chores;
-  }
-  assert_int_equal(receiver.chores_awaited, 1);
+  backend_hand_off(&backend, do_slow_chore, &receiver);
+  assert_int_equal(receiver.chores, 1);
   backend_close(&backend);
 }
 
