@@ -14,10 +14,15 @@
  * from one piece. Tiny work gains nothing by that. Huge work needs the bytes that it would waste,
  * and gets a piece for its small arrays alone. */
 void backend_make_room(Backend *backend, double bytes) {
-  backend_require(backend, bytes);
-  if (!backend_is_device(backend) || bytes <= 0x1p19) return;
+  const bool reserves = backend_is_device(backend) && bytes > 0x1p19;
+  const bool in_one_piece = reserves && bytes < 0x1p30;
+  if (in_one_piece) /* which fails as soon, without asking how much is free */
+    backend->required_bytes = backend->bytes + (size_t)bytes;
+  else
+    backend_require(backend, bytes);
+  if (!reserves) return;
   const double ample = 1.1 * bytes + fmin(0.15 * bytes, 0x1p22) + 0x1p21;
-  backend_reserve(backend, (size_t)(bytes < 0x1p30 ? ample : 0x1p24));
+  backend_reserve(backend, (size_t)(in_one_piece ? ample : 0x1p24));
 }
 
 void backend_open(Backend *backend, int device, int variant, int threads) {

@@ -14,7 +14,9 @@ enum { FEW_VIEWS = 8, LEAST_CHAIN_VIEWS = 150, WIDTH_A_HOP = 5, LONGEST_SEARCH =
 
 static bool has_principal_points(const sheaf_problem *problem) {
   for (int64_t camera = 0; camera < problem->arrays.camera_count; camera++)
-    if (strchr(camera_model(problem->camera_models[camera])->roles, 'c')) return true;
+    if (!repeats_model(problem, camera) &&
+        strchr(camera_model(problem->camera_models[camera])->roles, 'c'))
+      return true;
   return false;
 }
 

@@ -15,3 +15,8 @@ struct sheaf_problem {
   void *extras; /* what a file holds besides the problem, for writing it back */
   void (*free_extras)(void *extras);
 };
+
+/* Most cameras have the model of the one before, and what follows from it is then known. */
+static inline bool repeats_model(const sheaf_problem *problem, int64_t camera) {
+  return camera && problem->camera_models[camera] == problem->camera_models[camera - 1];
+}

@@ -32,6 +32,7 @@ static bool intrinsic_is_free(const sheaf_problem *problem, int constant, int64_
 
 bool scene_is_narrow(const sheaf_problem *problem, const Settings *settings) {
   for (int64_t camera = 0; camera < problem->arrays.camera_count; camera++) {
+    if (repeats_model(problem, camera) && !is_held(problem, SHEAF_CAMERA, camera - 1)) continue;
     const CameraModel *model = camera_model(problem->camera_models[camera]);
     if (!model_is_narrow(model)) return false;
     for (int i = 0; i < model->size; i++)
