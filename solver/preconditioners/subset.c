@@ -49,7 +49,7 @@ static void create_scene(Scene *scene, const System *system) {
   Backend *backend = system->backend;
   const sheaf_arrays *all = &system->scene->problem->arrays;
   const bool *chosen = choose_subset(backend, all, system->settings->subset_share);
-  /* Not the back end's memory, which the layout would release after borrowing it. */
+  /* Not the back end's memory, which the layout would release as a parcel of its own. */
   double *pixels = calloc(all->observation_count + 1, sizeof(double[2]) + sizeof(int32_t[2]));
   if (!pixels) backend_fail(backend, SHEAF_OUT_OF_MEMORY, "out of host memory for the subset");
   if (pixels && chosen) {
