@@ -1,5 +1,6 @@
 /* Packing pieces as fast as a thread can read them, which takes AVX2. Each value is unpacked again
  * and compared, bit for bit. Like plain pieces, packed ones are written past the caches. */
+#include "backend/cpu/cpu.h"
 #include "backend/packing.h"
 
 #ifdef SHEAF_HAS_AVX2
@@ -7,7 +8,6 @@
 
 #define AVX2 __attribute__((target("avx2,fma")))
 
-enum { PAGE = 4096, LINE = 64, AHEAD = 512 };
 enum { BIAS = 1023, UPPER_FRACTION_BITS = 20 }; /* of a double */
 
 /* What a piece's lines have shown so far. */
@@ -17,9 +17,9 @@ typedef struct Findings {
 
 typedef __m256i LinePacker(__m256i first, __m256i second, Findings *findings);
 
-/* The pages are read side by side, since the processor reads ahead only within each. */
 AVX2 __attribute__((always_inline)) static inline Findings pack_lines(char *to, const char *from,
                                                                       LinePacker *pack_line) {
+  enum { AHEAD = 512 };
   Findings findings = {.least = _mm256_set1_epi32(-1)};
   for (size_t first = 0; first < PAGE; first += 2L * LINE)
     for (size_t pair = first; pair < PLAIN_PIECE; pair += PAGE)
@@ -144,12 +144,8 @@ AVX2 static int32_t pack_numbers(void *to, const void *from) {
   return is_exact(findings) && exponent < BIAS + DIGIT_BITS ? FORM_DECIMALS : MISFIT;
 }
 
-static bool can_pack(void) {
-  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
-}
-
-Packer *index_packer(void) { return can_pack() ? pack_indices : NULL; }
-Packer *number_packer(void) { return can_pack() ? pack_numbers : NULL; }
+Packer *index_packer(void) { return cpu_has_avx2() ? pack_indices : NULL; }
+Packer *number_packer(void) { return cpu_has_avx2() ? pack_numbers : NULL; }
 #else
 Packer *index_packer(void) { return NULL; }
 Packer *number_packer(void) { return NULL; }

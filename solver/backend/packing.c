@@ -31,6 +31,7 @@ static bool samples_fit(const Parcel *parcel) {
 Parcel make_parcel(Backend *backend, const void *host, size_t bytes, Packer *pack) {
   if (!backend_is_device(backend)) return (Parcel){.to = (void *)host};
   Parcel parcel = {.from = host, .bytes = bytes, .pack = pack};
+  /* Only the stages pack, and a delivery goes through them if any of its parcels is worth it. */
   if (pack && bytes >= LEAST_PACKED_BYTES && is_worth_staging(backend, bytes) &&
       samples_fit(&parcel))
     parcel.forms = backend_host(backend, (int64_t)pieces_of(&parcel), sizeof *parcel.forms);

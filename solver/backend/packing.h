@@ -10,6 +10,8 @@
 #include <string.h>
 
 enum { PACKED_PIECE = 1 << 14, PLAIN_PIECE = 2 * PACKED_PIECE };
+/* A piece's pages are read side by side, since the processor reads ahead only within each. */
+enum { PAGE = 4096, LINE = 64 };
 enum {
   INDICES_A_PIECE = PLAIN_PIECE / sizeof(int32_t),
   NUMBERS_A_PIECE = PLAIN_PIECE / sizeof(double)

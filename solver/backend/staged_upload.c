@@ -25,13 +25,12 @@ struct Upload {
   _Alignas(64) Chore *_Atomic chore;       /* until a thread takes it */
   void *chore_context;
   atomic_bool has_chore; /* until it is done */
+  atomic_bool errand_is_over;
 };
 
-/* Past the caches, where the device would have to fetch it: that doubles the rate. A piece's pages
- * are read side by side, since the processor reads ahead only within each. */
+/* Past the caches, where the device would have to fetch it: that doubles the rate. */
 static void write_to_stage(char *to, const char *from, size_t bytes) {
 #ifdef __SSE2__
-  enum { PAGE = 4096, LINE = 64 };
   if (bytes == PIECE) {
     for (size_t first = 0; first < PAGE; first += LINE)
       for (size_t line = first; line < PIECE; line += PAGE)
@@ -89,6 +88,11 @@ static void take_chore(Upload *upload) {
 
 static void fill_chunks(Upload *upload) {
   while (fill_piece(upload, upload->first_chunks[MOST_PARCELS])) take_chore(upload);
+}
+
+/* With many views and few observations, the pieces may all be gone before a chore comes. */
+static void stand_by(Upload *upload) {
+  for (; !upload->errand_is_over; sched_yield()) take_chore(upload);
 }
 
 static void announce(Upload *upload, size_t arrived) {
@@ -184,8 +188,10 @@ void staged_delivery(Backend *backend, Send *send, void (*open)(Backend *),
     if (thread == 0) {
       delivery->errand(delivery->context);
       backend_await_chores(backend);
+      upload.errand_is_over = true;
     }
     fill_chunks(&upload);
+    if (thread == omp_get_num_threads() - 1) stand_by(&upload);
   }
   backend->upload = NULL;
   backend_close(&courier);

@@ -6,6 +6,8 @@
 #include "support/scenes.h"
 #include "support/testing.h"
 
+#include <omp.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -180,26 +182,76 @@ static void receive_packed(void *context) {
   self->received = receive_parcel(self->backend, &self->parcel);
 }
 
-/* Only a GPU packs by itself, so this parcel is made by hand. Its last piece is a short misfit. */
+enum { PIECES = 40 };
+
+/* Only a GPU packs by itself, so this parcel is made by hand. */
+static Received deliver_packed(Backend *backend, const void *from, size_t bytes, Packer *pack) {
+  Unpacker unpacker = {.backend = backend,
+                       .parcel = {backend_zeros(backend, PIECES, PACKED_PIECE), from, bytes, pack,
+                                  backend_host(backend, PIECES, sizeof(int32_t))}};
+  staged_delivery(backend, send_late, open_late,
+                  &(Delivery){{unpacker.parcel}, receive_packed, &unpacker});
+  return unpacker.received;
+}
+
+/* The last piece is a short misfit. */
 static void a_packed_parcel_arrives_with_its_misfits(void **state) {
   (void)state;
-  enum { PIECES = 40, COUNT = PIECES * INDICES_A_PIECE - 5 };
+  enum { INDICES = PIECES * INDICES_A_PIECE - 5, NUMBERS = PIECES * NUMBERS_A_PIECE - 5 };
   if (!index_packer()) skip();
   for (int threads = 1; threads < 6; threads++) {
     Backend backend;
     backend_open(&backend, -1, 0, threads);
     make_late(&backend);
-    int32_t *sent = backend_host(&backend, COUNT, sizeof *sent);
-    for (int32_t i = 0; i < COUNT; i++) sent[i] = i / INDICES_A_PIECE % 13 < threads ? 9 * i : i;
-    Unpacker unpacker = {.backend = &backend,
-                         .parcel = {backend_zeros(&backend, PIECES, PACKED_PIECE), sent,
-                                    COUNT * sizeof *sent, index_packer(),
-                                    backend_host(&backend, PIECES, sizeof(int32_t))}};
+    int32_t *indices = backend_host(&backend, INDICES, sizeof *indices);
+    for (int32_t i = 0; i < INDICES; i++)
+      indices[i] = i / INDICES_A_PIECE % 13 < threads ? 9 * i : i;
+    Received got = deliver_packed(&backend, indices, INDICES * sizeof *indices, index_packer());
+    assert_int_equal(got.forms[PIECES - 1], ~(3 * threads));
+    for (int32_t i = 0; i < INDICES; i++) assert_int_equal(received_index(got, i), indices[i]);
+
+    double *numbers = backend_host(&backend, NUMBERS, sizeof *numbers);
+    for (int32_t i = 0; i < NUMBERS; i++)
+      numbers[i] = i / (i / NUMBERS_A_PIECE % 13 < threads ? 3.0 : 10.0);
+    got = deliver_packed(&backend, numbers, NUMBERS * sizeof *numbers, number_packer());
+    assert_int_equal(got.forms[PIECES - 1], ~(3 * threads));
+    for (int32_t i = 0; i < NUMBERS; i++) assert_true(received_number(got, i) == numbers[i]);
+
+    late.fails_at = late.queued + threads;
+    assert_null(
+        deliver_packed(&backend, numbers, NUMBERS * sizeof *numbers, number_packer()).forms);
+    assert_string_equal(backend.failure.message, "a planted failure");
+    backend_close(&backend);
+  }
+}
+
+typedef struct Idler {
+  Backend *backend;
+  int threads;
+  atomic_int chore_thread;
+} Idler;
+
+static void note_thread(void *context) { ((Idler *)context)->chore_thread = omp_get_thread_num(); }
+
+/* Hands off a chore when all else is done, and gives the other threads ample time to take it. */
+static void hand_off_late(void *context) {
+  Idler *self = context;
+  self->threads = omp_get_num_threads();
+  backend_hand_off(self->backend, note_thread, self);
+  for (int i = 0; i < 10000 && self->threads > 1 && !self->chore_thread; i++)
+    nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+}
+
+static void another_thread_does_a_late_chore(void **state) {
+  (void)state;
+  for (int threads = 2; threads < 6; threads++) {
+    Backend backend;
+    backend_open(&backend, -1, 0, threads);
+    make_late(&backend);
+    Idler idler = {.backend = &backend};
     staged_delivery(&backend, send_late, open_late,
-                    &(Delivery){{unpacker.parcel}, receive_packed, &unpacker});
-    assert_int_equal(unpacker.received.forms[PIECES - 1], ~(3 * threads));
-    for (int32_t i = 0; i < COUNT; i++)
-      assert_int_equal(received_index(unpacker.received, i), sent[i]);
+                    &(Delivery){.errand = hand_off_late, .context = &idler});
+    assert_true((idler.chore_thread > 0) == (idler.threads > 1));
     backend_close(&backend);
   }
 }
@@ -250,6 +302,7 @@ int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {cmocka_unit_test(staged_transfers_keep_every_byte),
                                      cmocka_unit_test(an_errand_finds_each_parcel_whole),
                                      cmocka_unit_test(a_packed_parcel_arrives_with_its_misfits),
+                                     cmocka_unit_test(another_thread_does_a_late_chore),
                                      cmocka_unit_test(an_errand_learns_of_a_lost_parcel),
                                      cmocka_unit_test(outside_a_delivery_a_chore_is_done_at_once),
                                      cmocka_unit_test(a_failure_ends_a_transfer)};

@@ -95,16 +95,20 @@ static double seconds(Backend *backend, int from_slot, int to_slot) {
 
 static void activate(Backend *backend) { (void)backend; }
 
+bool cpu_has_avx2(void) {
+#ifdef SHEAF_HAS_AVX2
+  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+#else
+  return false;
+#endif
+}
+
 void cpu_open(Backend *backend) {
   static const BackendOperations OPERATIONS = {
       allocate, release, allocate, release, available, copy,     NULL,    copy,
       copy,     clear,   cpu_sort, scan,    mark,      wait_for, seconds, activate};
   backend->operations = &OPERATIONS;
-  backend->target = TARGET_CPU;
-#ifdef SHEAF_HAS_AVX2
-  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
-    backend->target = TARGET_AVX2;
-#endif
+  backend->target = cpu_has_avx2() ? TARGET_AVX2 : TARGET_CPU;
   backend->lanes = (int)(32 / backend_real_bytes(backend));
   backend->state = backend_host(backend, EVENT_SLOTS, sizeof(double));
 }

@@ -7,6 +7,8 @@
 extern "C" {
 #endif
 
+/* With FMA, and a build that has code for both. */
+bool cpu_has_avx2(void);
 void cpu_open(Backend *backend);
 
 typedef void CpuRange(const void *arguments, int64_t begin, int64_t end, Totals *totals);
