@@ -156,14 +156,31 @@ static void a_solve_that_is_cut_short_guesses_nothing(void **state) {
               final_cost_of(SMALL_SCENE, method, "forcing=constant"));
 }
 
+static void one_free_principal_point_takes_the_wider_lenses(void **state) {
+  (void)state;
+  for (int free_camera = 0; free_camera <= 3; free_camera++) {
+    sheaf_problem *problem =
+        make_scene((SceneRecipe){.poses = 3, .points = 9, .model = SHEAF_CAMERA_SIMPLE_RADIAL});
+    for (int camera = 0; camera < 3; camera++)
+      assert_int_equal(
+          sheaf_problem_set_constant(problem, SHEAF_CAMERA, camera, camera != free_camera, NULL),
+          SHEAF_OK);
+    assert_true(scene_is_narrow(problem, &(Settings){.constant = CONSTANT_NONE}) ==
+                (free_camera == 3));
+    sheaf_problem_free(problem);
+  }
+}
+
 int main(int argc, char **argv) {
   if (!use_backend(argc, argv)) return EXIT_SKIPPED;
-  const struct CMUnitTest tests[] = {cmocka_unit_test(hops_are_counted),
-                                     cmocka_unit_test(only_a_long_chain_gets_a_coarse_grid),
-                                     cmocka_unit_test(a_chain_is_found_behind_stray_views),
-                                     cmocka_unit_test(few_views_are_solved_tightly),
-                                     cmocka_unit_test(only_the_default_method_varies_its_tolerance),
-                                     cmocka_unit_test(adaptive_tolerances_are_as_documented),
-                                     cmocka_unit_test(a_solve_that_is_cut_short_guesses_nothing)};
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(hops_are_counted),
+      cmocka_unit_test(only_a_long_chain_gets_a_coarse_grid),
+      cmocka_unit_test(a_chain_is_found_behind_stray_views),
+      cmocka_unit_test(one_free_principal_point_takes_the_wider_lenses),
+      cmocka_unit_test(few_views_are_solved_tightly),
+      cmocka_unit_test(only_the_default_method_varies_its_tolerance),
+      cmocka_unit_test(adaptive_tolerances_are_as_documented),
+      cmocka_unit_test(a_solve_that_is_cut_short_guesses_nothing)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
