@@ -4,6 +4,7 @@
 #include "jacobian/recompute.h"
 #include "minimizer/solver.h"
 #include "scene/pose_order.h"
+#include "schur/backends.h"
 #include "support/scenes.h"
 #include "support/testing.h"
 
@@ -137,12 +138,6 @@ static void sorted_points_return_to_their_places(void **state) {
   sheaf_problem_free(start);
 }
 
-static const Run *runs_on_host(Backend *backend, const Layout *layout) {
-  Run *runs = backend_host(backend, layout->runs, sizeof *runs);
-  backend_download(backend, runs, layout->run, layout->runs * sizeof *runs);
-  return runs;
-}
-
 /* Returns how many runs there are for each before. */
 static double check_split_runs(sheaf_problem *problem, int32_t span) {
   sheaf_solver *solver = make_solver(problem, "preconditioner=jacobi");
@@ -150,7 +145,7 @@ static double check_split_runs(sheaf_problem *problem, int32_t span) {
   Layout *layout = &solver->engine.scene.layout;
   const int64_t before = layout->runs;
   split_runs(backend, layout, span);
-  const Run *runs = runs_on_host(backend, layout);
+  const Run *runs = on_host(backend, layout->run, layout->runs, sizeof *runs);
   const uint32_t *view_partials = host_copy(backend, layout->view_partials, layout->views + 1);
   const uint32_t *slots = host_copy(backend, layout->entry_slots, layout->observations);
   const uint32_t *slot_views = host_copy(backend, layout->slot_views, layout->slots);
@@ -221,7 +216,7 @@ static void a_large_scene_without_locality_takes_the_same_step(void **state) {
   sheaf_solver *solver = make_solver(problem, "%s precision=fp64", ONE_STEP);
   assert_true(jacobian_of(solver)->is_scattered);
   const Layout *layout = &solver->engine.scene.layout;
-  const Run *runs = runs_on_host(&solver->engine.backend, layout);
+  const Run *runs = on_host(&solver->engine.backend, layout->run, layout->runs, sizeof *runs);
   int64_t moved = 0;
   for (int64_t i = 1; i < layout->runs; i++) moved += runs[i].begin != runs[i - 1].end;
   assert_true(moved > 0);
