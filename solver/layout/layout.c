@@ -122,17 +122,14 @@ static void order_by_view(Layout *layout, Backend *backend, Bins bins) {
   find_entry_points(backend, layout->observations, &(CutRuns){*layout, bins});
   backend_release(backend, bins.slot_points);
 
-  bins.first_runs = backend_allocate(backend, count + 1, sizeof(uint32_t));
-  bins.first_partials = backend_allocate(backend, count + 1, sizeof(uint32_t));
+  bins.first_runs = backend_allocate(backend, 2 * count + 1, sizeof(uint32_t));
   count_runs(backend, count, &(CutRuns){*layout, bins});
-  backend_scan(backend, bins.first_partials, count, sizeof(uint32_t));
-  layout->runs = backend_scan(backend, bins.first_runs, count, sizeof(uint32_t));
+  layout->runs = backend_scan(backend, bins.first_runs, 2 * count, sizeof(uint32_t)) / 2;
   layout->run = backend_allocate(backend, layout->runs, sizeof *layout->run);
   layout->view_partials = backend_zeros(backend, layout->views + 1, sizeof(uint32_t));
   cut_runs(backend, count, &(CutRuns){*layout, bins});
   backend_release(backend, bins.starts);
   backend_release(backend, bins.first_runs);
-  backend_release(backend, bins.first_partials);
 }
 
 void layout_create(Layout *layout, Backend *backend, const sheaf_arrays *arrays, Observed *observed,

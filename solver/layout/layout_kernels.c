@@ -113,7 +113,8 @@ KERNEL(find_entry_points, ITEMS) {
 }
 
 DEVICE int64_t by_view_first(const CutRuns *args, int64_t bin) {
-  return bin % args->layout.views * args->bins.windows + bin / args->layout.views;
+  const int64_t views = args->layout.views;
+  return (views + bin % views) * args->bins.windows + bin / views;
 }
 
 KERNEL(count_runs, ITEMS) {
@@ -121,7 +122,7 @@ KERNEL(count_runs, ITEMS) {
   const uint32_t entries = bins->starts[index + 1] - bins->starts[index];
   const uint32_t runs = (entries + bins->run_length - 1) / bins->run_length;
   bins->first_runs[index] = runs;
-  bins->first_partials[by_view_first(args, index)] = runs;
+  bins->first_runs[by_view_first(args, index)] = runs;
 }
 
 /* Cuts a bin into runs of nearly equal length, in whole rows: the longer ones come first. */
@@ -132,7 +133,8 @@ KERNEL(cut_runs, ITEMS) {
   const int64_t rows = (end - bins->starts[index] + layout->lanes - 1) / layout->lanes;
   const int64_t runs = bins->first_runs[index + 1] - bins->first_runs[index];
   const int64_t least_rows = runs ? rows / runs : 0;
-  const uint32_t first_partial = bins->first_partials[by_view_first(args, index)];
+  const uint32_t first_partial =
+      bins->first_runs[by_view_first(args, index)] - (uint32_t)layout->runs;
   const int32_t view = (int32_t)(index % layout->views);
   Run *own = layout->run + bins->first_runs[index];
   for (int64_t i = 0, begin = bins->starts[index]; i < runs; i++) {

@@ -43,7 +43,7 @@ typedef struct Bins {
   uint32_t *slot_bins; /* padding comes after all bins */
   int32_t *slot_points;
   const uint32_t *starts;
-  uint32_t *first_runs, *first_partials; /* by window and view, and by view and window */
+  uint32_t *first_runs; /* by window and view, then counting on by view and window, for partials */
 } Bins;
 
 typedef struct FillSlots {
