@@ -13,20 +13,33 @@
 /* A device takes longer to allocate and free the set-up's arrays than to fill them, so they come
  * from one piece. Tiny work gains nothing by that. Huge work needs the bytes that it would waste,
  * and gets a piece for its small arrays alone. */
-void backend_make_room(Backend *backend, double bytes) {
-  const bool reserves = backend_is_device(backend) && bytes > 0x1p19;
-  const bool in_one_piece = reserves && bytes < 0x1p30;
-  if (in_one_piece) /* which fails as soon, without asking how much is free */
-    backend->required_bytes = backend->bytes + (size_t)bytes;
+static bool is_worth_reserving(const Backend *backend, double bytes) {
+  return backend_is_device(backend) && bytes > 0x1p19;
+}
+
+static bool is_huge(double bytes) { return bytes >= 0x1p30; }
+
+static void expect_bytes(Backend *backend, double bytes) {
+  if (is_worth_reserving(backend, bytes) && !is_huge(bytes))
+    backend->required_bytes = backend->bytes + (size_t)bytes; /* reserving fails as soon */
   else
     backend_require(backend, bytes);
-  if (!reserves) return;
+}
+
+static void reserve_for(Backend *backend, double bytes) {
+  if (!is_worth_reserving(backend, bytes)) return;
   const double ample = 1.1 * bytes + fmin(0.15 * bytes, 0x1p22) + 0x1p21;
-  backend_reserve(backend, (size_t)(in_one_piece ? ample : 0x1p24));
+  backend_reserve(backend, (size_t)(is_huge(bytes) ? 0x1p24 : ample));
+}
+
+void backend_make_room(Backend *backend, double bytes) {
+  expect_bytes(backend, bytes);
+  reserve_for(backend, bytes);
 }
 
 void backend_open(Backend *backend, int device, int variant, int threads) {
   backend_open_for(backend, device, variant, threads, 0);
+  backend_equip(backend);
 }
 
 void backend_open_for(Backend *backend, int device, int variant, int threads, double bytes) {
@@ -36,7 +49,12 @@ void backend_open_for(Backend *backend, int device, int variant, int threads, do
     cpu_open(backend);
   else
     cuda_open(backend);
-  backend_make_room(backend, bytes);
+  expect_bytes(backend, bytes);
+}
+
+void backend_equip(Backend *backend) {
+  if (backend->ticket) return;
+  reserve_for(backend, (double)backend->required_bytes);
   backend->partial_totals = backend_allocate(backend, MAX_PARTIAL_TOTALS, sizeof(Totals));
   backend->ticket = backend_zeros(backend, 1, sizeof(unsigned));
 }
@@ -61,16 +79,6 @@ sheaf_status backend_status(const Backend *backend, sheaf_error *error) {
 
 void backend_upload(Backend *backend, void *to, const void *from, size_t bytes) {
   if (bytes && !backend_failed(backend)) backend->operations->upload(backend, to, from, bytes);
-}
-
-void backend_deliver(Backend *backend, const Delivery *delivery) {
-  if (!backend_failed(backend) && backend->operations->deliver &&
-      backend->operations->deliver(backend, delivery))
-    return;
-  for (const Parcel *parcel = delivery->parcels; parcel < delivery->parcels + MOST_PARCELS;
-       parcel++)
-    backend_upload(backend, parcel->to, parcel->from, parcel->bytes);
-  delivery->errand(delivery->context);
 }
 
 void backend_download(Backend *backend, void *to, const void *from, size_t bytes) {

@@ -28,14 +28,14 @@ typedef struct Totals {
   double peak[TOTAL_PEAKS]; /* maxima, from 0 */
 } Totals;
 
-typedef int32_t Packer(void *to, const void *from); /* see packing.h */
+typedef struct Packer Packer; /* see packing.h */
 
 typedef struct Parcel {
-  void *to;
+  void *to; /* if NULL, its delivery settles the packer and allocates this */
   const void *from;
-  size_t bytes; /* on the host */
-  Packer *pack;
-  int32_t *forms; /* on the host, by piece; NULL unless it travels packed */
+  size_t bytes;         /* on the host */
+  const Packer *packer; /* NULL unless it travels packed */
+  int32_t *forms;       /* on the host, by piece */
 } Parcel;
 
 enum { MOST_PARCELS = 4 };
@@ -57,10 +57,12 @@ typedef struct BackendOperations {
   Cleanup *release;
   void *(*allocate_mailbox)(Backend *, size_t bytes);
   Cleanup *release_mailbox;
+  /* Until closing. Returns whether kernels reach the pages too. May be NULL. */
+  bool (*pin)(Backend *, void *pages, size_t bytes);
   size_t (*available)(Backend *);
   void (*upload)(Backend *, void *to, const void *from, size_t bytes);
   /* Returns false, with nothing done, where the errand might as well wait. May be NULL. */
-  bool (*deliver)(Backend *, const Delivery *);
+  bool (*deliver)(Backend *, Delivery *);
   void (*download)(Backend *, void *to, const void *from, size_t bytes);
   void (*copy)(Backend *, void *to, const void *from, size_t bytes);
   void (*clear)(Backend *, void *to, size_t bytes);
@@ -91,6 +93,7 @@ struct Backend {
   char *reserve, *reserve_end;
   char *spare_mailbox, *stages; /* see staging.h for the latter */
   size_t spare_mailbox_bytes, stage_bytes;
+  bool has_pinned_stages;
   Upload *upload; /* the delivery that is under way, if any */
   size_t bytes, peak_bytes, required_bytes;
   sheaf_error failure;
@@ -98,8 +101,10 @@ struct Backend {
 
 /* A negative `device` is the CPU. Close the back end even if this fails. */
 void backend_open(Backend *backend, int device, int variant, int threads);
-/* The same, for work that needs at least `bytes`: see backend_make_room. */
+/* The same in two parts, for work that needs at least `bytes`: see backend_make_room. The second
+ * allocates. Leave it to the first delivery, whose threads have work to do meanwhile. */
 void backend_open_for(Backend *backend, int device, int variant, int threads, double bytes);
+void backend_equip(Backend *backend);
 void backend_close(Backend *backend);
 /* Binds the calling thread to the back end's device. */
 void backend_activate(Backend *backend);
@@ -139,8 +144,8 @@ void *backend_duplicate(Backend *backend, const void *host, int64_t count, size_
 void *backend_allocate_apart(Backend *backend, size_t bytes);
 /* Zeroed memory for the host alone. */
 void *backend_host(Backend *backend, int64_t count, size_t size);
-/* Allocates `bytes` in one piece, from which later mailboxes are cut while they fit. */
-void backend_reserve_mailboxes(Backend *backend, size_t bytes);
+/* Whole pages of the host, as yet untouched. */
+void *backend_pages(Backend *backend, size_t bytes);
 /* Memory that kernels write and the host reads after a wait. It lasts until closing. */
 void *backend_mailbox(Backend *backend, size_t bytes);
 /* Has `cleanup` called on release or close, the latest first; at once if the back end has failed.
@@ -155,8 +160,8 @@ void backend_upload(Backend *backend, void *to, const void *from, size_t bytes);
 void backend_download(Backend *backend, void *to, const void *from, size_t bytes);
 /* Calls the errand once, on this thread, even after a failure. It must wait for a parcel before it
  * queues work on it or releases it. On a device, other threads help it only with chores. */
-void backend_deliver(Backend *backend, const Delivery *delivery);
-void backend_await_parcel(Backend *backend, const void *to);
+void backend_deliver(Backend *backend, Delivery *delivery);
+void backend_await_parcel(Backend *backend, const Parcel *parcel);
 /* A chore uses the host's memory alone, and no function of the back end. During a delivery another
  * thread may do it, until the errand waits for it. After a failure it is left undone. */
 void backend_hand_off(Backend *backend, void (*chore)(void *context), void *context);

@@ -29,6 +29,12 @@
 #define UNROLLED(i, n) _Pragma("GCC unroll 16") for (int i = 0; i < (n); i++)
 #endif
 
+#ifdef __CUDA_ARCH__
+#define ONES_IN(word) __popc(word)
+#else
+#define ONES_IN(word) __builtin_popcount(word)
+#endif
+
 #ifdef KERNEL_VARIANT
 #define REAL_IS_DOUBLE (KERNEL_VARIANT & 1)
 #define GENERAL_LENS (KERNEL_VARIANT >> 1)

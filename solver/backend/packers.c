@@ -9,6 +9,7 @@
 #define AVX2 __attribute__((target("avx2,fma")))
 
 enum { BIAS = 1023, UPPER_FRACTION_BITS = 20 }; /* of a double */
+enum { AHEAD = 512 };                           /* bytes, that are asked for */
 
 /* What a piece's lines have shown so far. */
 typedef struct Findings {
@@ -19,7 +20,6 @@ typedef __m256i LinePacker(__m256i first, __m256i second, Findings *findings);
 
 AVX2 __attribute__((always_inline)) static inline Findings pack_lines(char *to, const char *from,
                                                                       LinePacker *pack_line) {
-  enum { AHEAD = 512 };
   Findings findings = {.least = _mm256_set1_epi32(-1)};
   for (size_t first = 0; first < PAGE; first += 2L * LINE)
     for (size_t pair = first; pair < PLAIN_PIECE; pair += PAGE)
@@ -33,6 +33,10 @@ AVX2 __attribute__((always_inline)) static inline Findings pack_lines(char *to, 
       }
   _mm_sfence();
   return findings;
+}
+
+AVX2 static inline bool is_exact(Findings findings) {
+  return _mm256_testz_si256(findings.wrong_bits, findings.wrong_bits);
 }
 
 AVX2 static inline uint32_t greatest(__m256i words) {
@@ -60,6 +64,34 @@ AVX2 static int32_t pack_indices(void *to, const void *from) {
   const uint32_t least = ~greatest(~findings.least);
   const uint32_t most = greatest(findings.most);
   return most <= INT32_MAX && most - least <= UINT16_MAX ? (int32_t)least : MISFIT;
+}
+
+AVX2 static inline Flight flight_of(const int32_t *indices, Findings *findings) {
+  Flight flight = {.first = indices[0]};
+  UNROLLED (i, STAIRS_A_FLIGHT / 8) {
+    const __m256i own = _mm256_loadu_si256((const __m256i *)indices + i);
+    const __m256i before =
+        i ? _mm256_loadu_si256((const __m256i *)(indices + 8L * i - 1))
+          : _mm256_permutevar8x32_epi32(own, _mm256_setr_epi32(0, 0, 1, 2, 3, 4, 5, 6));
+    const __m256i rises = _mm256_sub_epi32(own, before);
+    findings->wrong_bits |= _mm256_srli_epi32(rises, 1);
+    flight.rises |= (uint32_t)_mm256_movemask_ps((__m256)_mm256_slli_epi32(rises, 31)) << 8 * i;
+  }
+  return flight;
+}
+
+/* So few bytes may stay in the caches. */
+AVX2 static int32_t pack_flights(void *to, const void *from) {
+  enum { PLAIN_FLIGHT = STAIRS_A_FLIGHT * sizeof(int32_t) };
+  const char *plain = from;
+  Findings findings = {0};
+  for (size_t first = 0; first < PAGE; first += PLAIN_FLIGHT)
+    for (size_t at = first; at < PLAIN_PIECE; at += PAGE) {
+      for (size_t line = at; line < at + PLAIN_FLIGHT; line += LINE)
+        __builtin_prefetch(plain + (line + AHEAD) % PLAIN_PIECE, 0, 2);
+      ((Flight *)to)[at / PLAIN_FLIGHT] = flight_of((const int32_t *)(plain + at), &findings);
+    }
+  return is_exact(findings) ? 0 : MISFIT;
 }
 
 AVX2 static inline __m128 floats_of(__m256i bits, Findings *findings) {
@@ -130,10 +162,6 @@ AVX2 static inline __m256i decimal_line(__m256i first, __m256i second, Findings 
   return in_order((upper ^ upper_sizes) | _mm256_slli_epi32(pairs, DIGIT_BITS) | digits);
 }
 
-AVX2 static inline bool is_exact(Findings findings) {
-  return _mm256_testz_si256(findings.wrong_bits, findings.wrong_bits);
-}
-
 /* One line nearly always tells whether the piece holds floats. */
 AVX2 static int32_t pack_numbers(void *to, const void *from) {
   Findings first_line = {0};
@@ -144,9 +172,19 @@ AVX2 static int32_t pack_numbers(void *to, const void *from) {
   return is_exact(findings) && exponent < BIAS + DIGIT_BITS ? FORM_DECIMALS : MISFIT;
 }
 
-Packer *index_packer(void) { return cpu_has_avx2() ? pack_indices : NULL; }
-Packer *number_packer(void) { return cpu_has_avx2() ? pack_numbers : NULL; }
+const Packer *index_packer(void) {
+  static const Packer LOW_BITS = {pack_indices, sizeof(int32_t), PACKED_PIECE, false, NULL};
+  static const Packer FLIGHTS = {pack_flights, sizeof(int32_t),
+                                 INDICES_A_PIECE / STAIRS_A_FLIGHT * sizeof(Flight), true,
+                                 &LOW_BITS};
+  return cpu_has_avx2() ? &FLIGHTS : NULL;
+}
+
+const Packer *number_packer(void) {
+  static const Packer NUMBERS = {pack_numbers, sizeof(double), PACKED_PIECE, false, NULL};
+  return cpu_has_avx2() ? &NUMBERS : NULL;
+}
 #else
-Packer *index_packer(void) { return NULL; }
-Packer *number_packer(void) { return NULL; }
+const Packer *index_packer(void) { return NULL; }
+const Packer *number_packer(void) { return NULL; }
 #endif

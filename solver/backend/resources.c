@@ -4,10 +4,13 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 /* Asking how much is free takes longer than a small problem's whole set-up. */
 enum { WORTH_ASKING_BYTES = 1 << 28 };
 enum { PIECE_ALIGNMENT = 256 }; /* as cudaMalloc's */
+enum { HUGE_PAGE = 1 << 21 };
 
 struct Resource {
   Resource *next;
@@ -170,7 +173,19 @@ void *backend_host(Backend *backend, int64_t count, size_t size) {
   return NULL;
 }
 
-void backend_reserve_mailboxes(Backend *backend, size_t bytes) {
+void *backend_pages(Backend *backend, size_t bytes) {
+  if (backend_failed(backend)) return NULL;
+  const bool are_huge = bytes >= HUGE_PAGE;
+  void *pages = NULL;
+  if (posix_memalign(&pages, are_huge ? HUGE_PAGE : (size_t)sysconf(_SC_PAGESIZE), bytes)) {
+    fail_memory(backend, false, (double)bytes);
+    return NULL;
+  }
+  if (are_huge) madvise(pages, bytes, MADV_HUGEPAGE); /* only advice: they pin faster */
+  return own(backend, free_host, pages, 0);
+}
+
+static void reserve_mailboxes(Backend *backend, size_t bytes) {
   if (backend_failed(backend)) return;
   void *memory = backend->operations->allocate_mailbox(backend, bytes);
   if (!memory) fail_memory(backend, false, (double)bytes);
@@ -181,7 +196,7 @@ void backend_reserve_mailboxes(Backend *backend, size_t bytes) {
 
 void *backend_mailbox(Backend *backend, size_t bytes) {
   bytes = (bytes / PIECE_ALIGNMENT + 1) * PIECE_ALIGNMENT;
-  if (bytes > backend->spare_mailbox_bytes) backend_reserve_mailboxes(backend, bytes);
+  if (bytes > backend->spare_mailbox_bytes) reserve_mailboxes(backend, bytes);
   if (backend_failed(backend)) return NULL;
   char *mailbox = backend->spare_mailbox;
   backend->spare_mailbox += bytes;

@@ -29,6 +29,8 @@ static inline size_t piece_bytes(Chunk chunk, size_t at) {
   return chunk.bytes - at < PIECE ? chunk.bytes - at : PIECE;
 }
 
+/* Threads may fill the stages before they are pinned. `pin_stages` makes them if need be. */
+void make_stages(Backend *backend);
 void pin_stages(Backend *backend);
 int copying_threads(const Backend *backend);
 /* Queues a transfer, and waits for the one before it. */

@@ -10,27 +10,37 @@ bool is_worth_staging(const Backend *backend, size_t bytes) {
   return bytes >= MIB / 2 && (bytes >= 8L * MIB || backend->required_bytes >= 12L * MIB);
 }
 
-/* Pinning takes ten times as long as copying, and a small stage is sent less efficiently. */
+/* Touching and pinning take longer than copying, and a small stage is sent less efficiently. */
 static size_t room_for_stages(const Backend *backend) {
   const size_t required = backend->required_bytes;
-  return required < 128L * MIB ? MIB / 2 : required < 1024L * MIB ? 2 * MIB : 8 * MIB;
+  return required < 128L * MIB ? MIB : required < 1024L * MIB ? 4 * MIB : 8 * MIB;
+}
+
+void make_stages(Backend *backend) {
+  if (backend->stages) return;
+  const size_t bytes = room_for_stages(backend);
+  backend->stage_bytes = bytes / STAGES - PIECE;
+  backend->stages = backend_pages(backend, bytes);
 }
 
 /* What the stages leave over serves the later mailboxes. */
 void pin_stages(Backend *backend) {
-  if (backend->stages) return;
-  const size_t bytes = room_for_stages(backend);
-  backend_reserve_mailboxes(backend, bytes);
-  backend->stage_bytes = (bytes - 1) / STAGES / PIECE * PIECE;
-  backend->stages = backend_mailbox(backend, STAGES * backend->stage_bytes);
+  enum { LEFT_OVER = STAGES * PIECE };
+  make_stages(backend);
+  if (backend->has_pinned_stages || !backend->operations->pin || backend_failed(backend)) return;
+  backend->has_pinned_stages = true;
+  const size_t bytes = STAGES * backend->stage_bytes;
+  if (!backend->operations->pin(backend, backend->stages, bytes + LEFT_OVER)) return;
+  backend->spare_mailbox = backend->stages + bytes;
+  backend->spare_mailbox_bytes = LEFT_OVER;
 }
 
-/* Some cores stay free: OpenMP's threads spin when they are done, and the thread that launches
+/* A core or more stays free: OpenMP's threads spin when they are done, and the thread that launches
  * kernels would wait milliseconds for its turn. */
 int copying_threads(const Backend *backend) {
   const int busy =
       (int)(room_for_stages(backend) / STAGES / PIECE) + 1; /* with the one that sends */
-  const int most = backend->threads - (backend->threads + 1) / 5;
+  const int most = backend->threads - (backend->threads + 12) / 16;
   return busy < most ? busy : most;
 }
 

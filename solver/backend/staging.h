@@ -8,14 +8,13 @@
 extern "C" {
 #endif
 
-/* Queues a transfer from or to a mailbox. */
+/* Queues a transfer from or to a stage. */
 typedef void Send(Backend *backend, void *to, const void *from, size_t bytes);
 
 /* Whether a transfer of this size gains, by the memory that the back end has been asked for. */
 bool is_worth_staging(const Backend *backend, size_t bytes);
 /* All have ended on return. A delivery goes by a second queue, which `open` makes. */
-void staged_delivery(Backend *backend, Send *send, void (*open)(Backend *),
-                     const Delivery *delivery);
+void staged_delivery(Backend *backend, Send *send, void (*open)(Backend *), Delivery *delivery);
 void staged_upload(Backend *backend, Send *send, void *to, const void *from, size_t bytes);
 void staged_download(Backend *backend, Send *send, void *to, const void *from, size_t bytes);
 

@@ -1,27 +1,16 @@
 #include "jacobian/recompute.h"
 
 #include "jacobian/normal_product.h"
-#include "layout/locality.h"
 #include "scene/traffic.h"
 
 RecomputePass recompute_pass(const Recompute *self) {
   return (RecomputePass){self->scene->layout, self->scene->at, self->sums.partials, true};
 }
 
-/* Views that share a wide lens gather less than their records. */
-static bool is_scattered(const Scene *scene) {
-  enum { CACHE_BYTES = 1 << 18 };
-  Backend *backend = scene->backend;
-  const bool is_general = backend->variant & VARIANT_GENERAL;
-  const int64_t cached_views = CACHE_BYTES / (int64_t)view_record_bytes(scene);
-  return backend_is_device(backend) && !(is_general && scene->at.first_sharers) &&
-         scene->layout.views > cached_views && nearby_views(backend, &scene->layout) > cached_views;
-}
-
 static void *create(Scene *scene, const Settings *settings, Phases *phases) {
   (void)settings;
   Recompute *self = backend_host(scene->backend, 1, sizeof *self);
-  if (self) *self = (Recompute){scene, phases, view_sums_create(scene), is_scattered(scene)};
+  if (self) *self = (Recompute){scene, phases, view_sums_create(scene)};
   return self;
 }
 
@@ -54,7 +43,7 @@ static void sum_blocks(void *state, bool eliminated, BlockSums sums) {
 
 void recompute_pass_by_point(const Recompute *self) {
   const RecomputePass pass = recompute_pass(self);
-  if (self->is_scattered)
+  if (self->scene->is_scattered)
     scattered_point_pass(self->scene->backend, pass.layout.slices, &pass);
   else
     point_pass(self->scene->backend, pass.layout.slices, &pass);

@@ -9,7 +9,6 @@ typedef struct Recompute {
   Scene *scene;
   Phases *phases;
   ViewSums sums;
-  bool is_scattered; /* nearby points see more views than a multiprocessor can cache */
 } Recompute;
 
 typedef struct RecomputePass {

@@ -139,8 +139,8 @@ void layout_create(Layout *layout, Backend *backend, const sheaf_arrays *arrays,
                               .all_points = arrays->point_count,
                               .lanes = backend->lanes},
                    .most_rows = most_rows(backend, arrays->observation_count)};
-  find_tracks(&tracks, backend, &observed->points);
-  const Received poses = receive_parcel(backend, &observed->poses);
+  find_tracks(&tracks, backend, observed->points);
+  const Received poses = receive_parcel(backend, observed->poses);
   order_tracks(&tracks, backend, poses, numbers.places);
   slice_tracks(&tracks, backend);
   const Bins bins = fill_tracks(&tracks, backend, observed, poses, numbers.views);
@@ -151,7 +151,7 @@ void layout_create(Layout *layout, Backend *backend, const sheaf_arrays *arrays,
 void layout_take_pixels(Layout *layout, Backend *backend, const Observed *observed) {
   for (int axis = 0; axis < 2; axis++)
     layout->pixels[axis] = backend_allocate(backend, layout->slots, sizeof(double));
-  const Received pixels = receive_parcel(backend, &observed->pixels);
+  const Received pixels = receive_parcel(backend, observed->pixels);
   place_pixels(backend, layout->slots, &(PlacePixels){*layout, observed->by_slot, pixels});
   release_received(backend, pixels);
   backend_release(backend, observed->by_slot);

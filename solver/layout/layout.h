@@ -51,7 +51,7 @@ PORTABLE int64_t slot_of(Slice slice, int lanes, int track, int64_t rank) {
 
 /* The observations in the problem's order. They may still be on their way. */
 typedef struct Observed {
-  Parcel points, poses, pixels;
+  const Parcel *points, *poses, *pixels;
   uint32_t *by_slot; /* from layout_create: the observation that each slot holds or repeats */
 } Observed;
 

@@ -182,8 +182,19 @@ double scene_least_bytes(const sheaf_arrays *arrays, int variant) {
          (double)arrays->point_count * (double)point + (double)arrays->pose_count * (double)view;
 }
 
+/* Views that share a wide lens gather less than their records. */
+static bool is_scattered(const Scene *scene) {
+  enum { CACHE_BYTES = 1 << 18 };
+  Backend *backend = scene->backend;
+  const bool is_general = backend->variant & VARIANT_GENERAL;
+  const int64_t cached_views = CACHE_BYTES / (int64_t)view_record_bytes(scene);
+  return backend_is_device(backend) && !(is_general && scene->at.first_sharers) &&
+         scene->layout.views > cached_views && nearby_views(backend, &scene->layout) > cached_views;
+}
+
 static void complete_scene(Scene *scene, const Observed *observed, const Settings *settings) {
   Backend *backend = scene->backend;
+  scene->is_scattered = settings->jacobian == JACOBIAN_RECOMPUTE && is_scattered(scene);
   layout_take_pixels(&scene->layout, backend, observed);
   scene->current.points = backend_allocate(backend, scene->layout.all_points, sizeof(double[3]));
   allocate_linearization(scene, settings);
@@ -197,6 +208,7 @@ typedef struct Making {
   Settings *settings;
   LayoutStudy *study;
   Observed observed;
+  const Parcel *positions;
 } Making;
 
 static void describe_views(void *context) {
@@ -205,7 +217,7 @@ static void describe_views(void *context) {
   scene_convert_views(making->scene);
 }
 
-/* While the parcels are on their way. All that needs no pixels comes first. */
+/* While the parcels are on their way. The layout is the longest work, so it comes first. */
 static void make_scene(void *context) {
   Making *making = context;
   Scene *scene = making->scene;
@@ -217,41 +229,38 @@ static void make_scene(void *context) {
   layout_create(&scene->layout, backend, making->arrays, &making->observed, scene->pose_numbers);
   making->study(settings, backend, &scene->layout);
   arrange_runs(backend, &scene->layout);
+  complete_scene(scene, &making->observed, settings);
   backend_await_chores(backend);
   scene->blocks.scale = backend_duplicate(backend, scene->free_entries, scene->blocks.count,
                                           scene->blocks.width * sizeof(double));
   scene_send_views(scene);
-  complete_scene(scene, &making->observed, settings);
-  backend_await_parcel(backend, scene->candidate.points);
+  backend_await_parcel(backend, making->positions);
+  scene->candidate.points = making->positions->to;
   scene_take_points(scene);
 }
 
-/* Sends the observations and then `last`. */
-static void deliver_for(Making *making, void (*make)(void *making), Parcel last) {
+static void deliver_for(Making *making, void (*make)(void *making), Parcel positions) {
   Backend *backend = making->scene->backend;
   const sheaf_arrays *arrays = making->arrays;
   const size_t count = arrays->observation_count;
-  Observed *observed = &making->observed;
-  /* What is released last lies farthest out. */
-  observed->pixels =
-      make_parcel(backend, arrays->pixels, count * sizeof(double[2]), number_packer());
-  observed->poses =
-      make_parcel(backend, arrays->observation_poses, count * sizeof(int32_t), index_packer());
-  observed->points =
-      make_parcel(backend, arrays->observation_points, count * sizeof(int32_t), index_packer());
-  backend_deliver(
-      backend,
-      &(Delivery){{observed->points, observed->poses, observed->pixels, last}, make, making});
+  Delivery delivery = {
+      {make_parcel(backend, arrays->observation_points, count * sizeof(int32_t), index_packer()),
+       make_parcel(backend, arrays->observation_poses, count * sizeof(int32_t), index_packer()),
+       make_parcel(backend, arrays->pixels, count * sizeof(double[2]), number_packer()), positions},
+      make,
+      making};
+  const Parcel *parcels = delivery.parcels;
+  making->observed = (Observed){.points = parcels, .poses = parcels + 1, .pixels = parcels + 2};
+  making->positions = parcels + 3;
+  backend_deliver(backend, &delivery);
 }
 
 void scene_create(Scene *scene, Backend *backend, sheaf_problem *problem, Settings *settings,
                   LayoutStudy *study) {
-  const int64_t points = problem->arrays.point_count;
   *scene = (Scene){
       .backend = backend, .problem = problem, .loss = {settings->loss, settings->loss_scale}};
-  scene->candidate.points = backend_allocate(backend, points, sizeof(double[3]));
-  const Parcel positions = {
-      .to = scene->candidate.points, .from = problem->points, .bytes = points * sizeof(double[3])};
+  const Parcel positions = {.from = problem->points,
+                            .bytes = problem->arrays.point_count * sizeof(double[3])};
   Making making = {
       .scene = scene, .arrays = &problem->arrays, .settings = settings, .study = study};
   deliver_for(&making, make_scene, positions);
@@ -277,5 +286,6 @@ void scene_create_part(Scene *part, const Scene *whole, const sheaf_arrays *arra
                   .free_entries = whole->free_entries};
   backend_require(backend, scene_least_bytes(arrays, backend->variant));
   Settings own = *settings;
+  own.jacobian = JACOBIAN_RECOMPUTE;
   deliver_for(&(Making){.scene = part, .arrays = arrays, .settings = &own}, make_part, (Parcel){0});
 }

@@ -47,6 +47,7 @@ typedef struct Scene {
   Loss loss;
   Report *report;
   PoseNumbers pose_numbers;
+  bool is_scattered;            /* nearby points see more views than a multiprocessor can cache */
   void *view_lows, *point_lows; /* kept while they are not in use */
   double next_lambda;           /* of the last evaluation, until the points are next damped */
   /* On the host. */
@@ -74,7 +75,8 @@ typedef void LayoutStudy(Settings *settings, Backend *backend, const Layout *lay
 C_LINKAGE void scene_create(Scene *scene, Backend *backend, sheaf_problem *problem,
                             Settings *settings, LayoutStudy *study);
 /* A scene of some of the whole's observations, which `arrays` has. The caller gives it its current
- * parameters and its origin; it cannot be stepped, imported or exported. */
+ * parameters and its origin. Its Jacobian is recomputed; it cannot be stepped, imported or
+ * exported. */
 C_LINKAGE void scene_create_part(Scene *part, const Scene *whole, const sheaf_arrays *arrays,
                                  const Settings *settings);
 /* From the problem, and back. Parameters that did not move keep their bits. */

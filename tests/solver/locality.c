@@ -1,7 +1,6 @@
 /* What a back end does for its caches must not change a step. */
 #include "layout/locality.h"
 #include "clustering/graph.h"
-#include "jacobian/recompute.h"
 #include "minimizer/solver.h"
 #include "scene/pose_order.h"
 #include "schur/backends.h"
@@ -11,8 +10,6 @@
 /* `jacobi` under `trace` takes the separate passes. */
 static const char ONE_STEP[] = "preconditioner=jacobi trace=true num_iterations=1 eta=0 "
                                "max_linear_solver_iterations=4 point_iterations=0";
-
-static Recompute *jacobian_of(const sheaf_solver *solver) { return solver->engine.system.jacobian; }
 
 static double cost_on_the_cpu(const sheaf_problem *start, const char *options) {
   sheaf_problem *problem = copy_problem(start);
@@ -199,8 +196,8 @@ static void the_scattered_pass_takes_the_same_step(void **state) {
     const double expected = cost_on_the_cpu(problem, loss);
     sheaf_solver *solver =
         make_solver(problem, "%s %s precision=%s", ONE_STEP, loss, is_fp64 ? "fp64" : "fp32");
-    assert_false(jacobian_of(solver)->is_scattered);
-    jacobian_of(solver)->is_scattered = true;
+    assert_false(solver->engine.scene.is_scattered);
+    solver->engine.scene.is_scattered = true;
     assert_near(solve_checked(solver)->final_cost / expected, 1, is_fp64 ? 1e-8 : 1e-3);
     sheaf_solver_free(solver);
     sheaf_problem_free(problem);
@@ -214,7 +211,7 @@ static void a_large_scene_without_locality_takes_the_same_step(void **state) {
       (SceneRecipe){.poses = 7000, .points = 1100000, .longest = 3, .noise = 1, .disturbance = 5});
   const double expected = cost_on_the_cpu(problem, "");
   sheaf_solver *solver = make_solver(problem, "%s precision=fp64", ONE_STEP);
-  assert_true(jacobian_of(solver)->is_scattered);
+  assert_true(solver->engine.scene.is_scattered);
   const Layout *layout = &solver->engine.scene.layout;
   const Run *runs = on_host(&solver->engine.backend, layout->run, layout->runs, sizeof *runs);
   int64_t moved = 0;

@@ -22,14 +22,14 @@ static double any_size(uint64_t *random, double least, double most) {
 }
 
 /* Packs one piece, and checks it unless it is a misfit. */
-static int32_t form_of(const void *values, size_t count, size_t size) {
+static int32_t form_of(const Packer *packer, const void *values, size_t count) {
+  if (!packer) skip();
   _Alignas(32) char packed[PACKED_PIECE];
-  const Parcel parcel = {.from = values,
-                         .bytes = count * size,
-                         .pack = size == sizeof(double) ? number_packer() : index_packer()};
-  if (!parcel.pack) skip();
-  const int32_t form = pack_piece(&parcel, 0, packed);
-  const Received received = {packed, &form, NULL};
+  const size_t size = packer->item_bytes;
+  int32_t form = MISFIT;
+  const Parcel parcel = {.from = values, .bytes = count * size, .packer = packer, .forms = &form};
+  pack_part(&parcel, 0, sent_bytes(&parcel), packed);
+  const Received received = {packed, &form, NULL, packer->makes_flights};
   for (size_t i = 0; i < count && form != MISFIT; i++) {
     if (size == sizeof(double))
       assert_memory_equal(&(double){received_number(received, i)}, (const double *)values + i,
@@ -41,7 +41,7 @@ static int32_t form_of(const void *values, size_t count, size_t size) {
 }
 
 static int32_t form_of_numbers(const double *numbers) {
-  return form_of(numbers, NUMBERS_A_PIECE, sizeof *numbers);
+  return form_of(number_packer(), numbers, NUMBERS_A_PIECE);
 }
 
 static void seven_digits_fit(void **state) {
@@ -87,15 +87,18 @@ static void the_neighbours_of_a_decimal_are_misfits(void **state) {
   for (int round = 0; round < 5000; round++) {
     const double decimal =
         round < 40 ? ldexp(1, round - 13) : as_read(any_size(&random, 1e-8, 1e8));
+    numbers[1] = decimal;
+    if (round >= 40) assert_int_equal(form_of(number_packer(), numbers, 2), FORM_DECIMALS);
     numbers[1] = nextafter(decimal, 0);
-    assert_int_equal(form_of(numbers, 2, sizeof *numbers), MISFIT);
+    assert_int_equal(form_of(number_packer(), numbers, 2), MISFIT);
     numbers[1] = nextafter(decimal, 2 * decimal);
-    assert_int_equal(form_of(numbers, 2, sizeof *numbers), MISFIT);
+    assert_int_equal(form_of(number_packer(), numbers, 2), MISFIT);
   }
 }
 
 static void indices_fit_within_sixteen_bits_of_each_other(void **state) {
   (void)state;
+  if (!index_packer()) skip();
   const int32_t leasts[] = {0, 1, 65535, 70000, INT32_MAX - 65536};
   int32_t indices[INDICES_A_PIECE];
   uint64_t random = 3;
@@ -106,10 +109,49 @@ static void indices_fit_within_sixteen_bits_of_each_other(void **state) {
     const int at = (int)(test_uniform(&random) * (count - 1));
     indices[at] = least;
     indices[at + 1] = least + 65535;
-    assert_int_equal(form_of(indices, count, sizeof *indices), least);
+    assert_int_equal(form_of(index_packer()->fallback, indices, count), least);
     indices[at + 1]++;
-    assert_int_equal(form_of(indices, count, sizeof *indices), MISFIT);
+    assert_int_equal(form_of(index_packer()->fallback, indices, count), MISFIT);
   }
+}
+
+/* Between two flights they may do anything. */
+static void indices_that_rise_by_one_at_most_fit_flights(void **state) {
+  (void)state;
+  int32_t indices[INDICES_A_PIECE];
+  uint64_t random = 6;
+  for (int round = 0; round < 400; round++) {
+    const int count = round % 2 ? INDICES_A_PIECE : 2 + 19 * round;
+    const double chance = round % 5 / 4.0;
+    for (int i = 0; i < count; i++)
+      indices[i] = i % STAIRS_A_FLIGHT ? indices[i - 1] + (test_uniform(&random) < chance)
+                                       : 1 + (int32_t)((INT32_MAX - 300) * test_uniform(&random));
+    assert_int_equal(form_of(index_packer(), indices, count), 0);
+    int at = round < 64 ? round / 2 % count : (int)(test_uniform(&random) * count);
+    at += at == 0 ? 1 : at % STAIRS_A_FLIGHT ? 0 : -1;
+    const int32_t change = indices[at - 1] + (int32_t[]){2, -1, 257}[round % 3] - indices[at];
+    for (int i = at; i < count && i % STAIRS_A_FLIGHT; i++) indices[i] += change;
+    assert_int_equal(form_of(index_packer(), indices, count), MISFIT);
+  }
+}
+
+/* As where a filter has left one point in some thousands unobserved. */
+static void sorted_indices_with_rare_gaps_fall_back(void **state) {
+  (void)state;
+  enum { COUNT = 256 * INDICES_A_PIECE };
+  if (!index_packer()) skip();
+  int32_t *indices = test_calloc(COUNT, sizeof *indices);
+  uint64_t random = 7;
+  int fallen_back = 0;
+  for (int round = 0; round < 10; round++) {
+    for (int i = 1; i < COUNT; i++)
+      indices[i] = indices[i - 1] + (i % 4 == 1) * (1 + (test_uniform(&random) < 1 / 8000.0));
+    Parcel parcel = {.from = indices, .bytes = COUNT * sizeof *indices, .packer = index_packer()};
+    choose_packer(&parcel);
+    fallen_back += parcel.packer == index_packer()->fallback;
+  }
+  assert_in_range(fallen_back, 9, 10);
+  test_free(indices);
 }
 
 enum { POSES = 66000, POINTS = 700001, TRACK = 3 };
@@ -144,8 +186,10 @@ static sheaf_problem *make_mixed_problem(void) {
   return problem;
 }
 
-static bool travels_packed(Backend *backend, const void *host, size_t bytes, Packer *pack) {
-  return make_parcel(backend, host, bytes, pack).forms;
+static const Packer *chosen(Backend *backend, const void *host, size_t bytes, const Packer *first) {
+  Parcel parcel = make_parcel(backend, host, bytes, first);
+  choose_packer(&parcel);
+  return parcel.packer;
 }
 
 /* Reads the tracks off the slices. Within one, the observations keep the problem's order. */
@@ -184,12 +228,14 @@ static void a_layout_holds_the_observations_as_given(void **state) {
   Backend *backend = &solver->engine.backend;
   check_layout(&solver->engine.scene, arrays);
   const size_t bytes = arrays->observation_count * sizeof(int32_t);
-  const bool packs = uses_gpu() && index_packer();
-  assert_true(travels_packed(backend, arrays->observation_points, bytes, index_packer()) == packs);
-  assert_true(travels_packed(backend, arrays->observation_poses, bytes, index_packer()) == packs);
-  assert_true(travels_packed(backend, arrays->pixels, 4 * bytes, number_packer()) == packs);
+  const Packer *flights = uses_gpu() ? index_packer() : NULL;
+  assert_ptr_equal(chosen(backend, arrays->observation_points, bytes, index_packer()), flights);
+  assert_ptr_equal(chosen(backend, arrays->observation_poses, bytes, index_packer()),
+                   flights ? flights->fallback : NULL);
+  assert_ptr_equal(chosen(backend, arrays->pixels, 4 * bytes, number_packer()),
+                   flights ? number_packer() : NULL);
   for (int64_t i = 0; i < 2 * arrays->observation_count; i++) problem->pixels[i] /= 3;
-  assert_false(travels_packed(backend, arrays->pixels, 4 * bytes, number_packer()));
+  assert_null(chosen(backend, arrays->pixels, 4 * bytes, number_packer()));
   sheaf_solver_free(solver);
   sheaf_problem_free(problem);
 }
@@ -202,6 +248,8 @@ int main(int argc, char **argv) {
       cmocka_unit_test(one_number_makes_a_misfit),
       cmocka_unit_test(the_neighbours_of_a_decimal_are_misfits),
       cmocka_unit_test(indices_fit_within_sixteen_bits_of_each_other),
+      cmocka_unit_test(indices_that_rise_by_one_at_most_fit_flights),
+      cmocka_unit_test(sorted_indices_with_rare_gaps_fall_back),
       cmocka_unit_test(a_layout_holds_the_observations_as_given)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

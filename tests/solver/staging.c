@@ -1,7 +1,7 @@
 /* Large transfers through the pinned stages. */
 #include "backend/staging.h"
 #include "backend/cpu/cpu.h"
-#include "backend/packing.h"
+#include "backend/stages.h"
 #include "minimizer/solver.h"
 #include "support/scenes.h"
 #include "support/testing.h"
@@ -120,7 +120,7 @@ static void receive(void *context) {
   for (int i = 0; i < MOST_PARCELS; i++) {
     const Parcel parcel = self->delivery->parcels[i];
     void *seen = malloc(parcel.bytes + 1);
-    backend_await_parcel(self->backend, parcel.to);
+    backend_await_parcel(self->backend, &self->delivery->parcels[i]);
     backend_download(self->backend, seen, parcel.to, parcel.bytes);
     self->whole_parcels +=
         !backend_failed(self->backend) && !memcmp(seen, parcel.from, parcel.bytes);
@@ -138,8 +138,8 @@ static int deliver(Backend *backend, const size_t sizes[MOST_PARCELS]) {
     unsigned char *sent = backend_host(backend, (int64_t)sizes[i], 1);
     for (size_t at = 0; at < sizes[i]; at++)
       sent[at] = (unsigned char)(256 * test_uniform(&random));
-    delivery.parcels[i] = (Parcel){
-        .to = backend_zeros(backend, (int64_t)sizes[i], 1), .from = sent, .bytes = sizes[i]};
+    delivery.parcels[i] = (Parcel){.from = sent, .bytes = sizes[i]};
+    if (i % 2 || !sizes[i]) delivery.parcels[i].to = backend_zeros(backend, (int64_t)sizes[i], 1);
   }
   if (backend_is_device(backend))
     backend_deliver(backend, &delivery);
@@ -154,7 +154,7 @@ static int deliver(Backend *backend, const size_t sizes[MOST_PARCELS]) {
 
 static void an_errand_finds_each_parcel_whole(void **state) {
   (void)state;
-  enum { STAGE = 7 << 14 };
+  enum { STAGE = 15 << 14 };
   static const size_t SIZES[][MOST_PARCELS] = {
       {1, 0, (2 << 20) + 1, STAGE}, {STAGE + 1, 5L * STAGE - 1, 3, 0}, {0, 9L * STAGE, 0, 20000}};
   sheaf_problem *problem = make_scene((SceneRecipe){.poses = 3, .points = 5});
@@ -173,25 +173,30 @@ static void an_errand_finds_each_parcel_whole(void **state) {
 
 typedef struct Unpacker {
   Backend *backend;
-  Parcel parcel;
+  Delivery delivery;
   Received received;
 } Unpacker;
 
 static void receive_packed(void *context) {
   Unpacker *self = context;
-  self->received = receive_parcel(self->backend, &self->parcel);
+  self->received = receive_parcel(self->backend, self->delivery.parcels);
 }
 
-enum { PIECES = 40 };
+enum { PIECES = 79, MOST_PIECES = 600 };
 
-/* Only a GPU packs by itself, so this parcel is made by hand. */
-static Received deliver_packed(Backend *backend, const void *from, size_t bytes, Packer *pack) {
-  Unpacker unpacker = {.backend = backend,
-                       .parcel = {backend_zeros(backend, PIECES, PACKED_PIECE), from, bytes, pack,
-                                  backend_host(backend, PIECES, sizeof(int32_t))}};
-  staged_delivery(backend, send_late, open_late,
-                  &(Delivery){{unpacker.parcel}, receive_packed, &unpacker});
+/* Only a GPU packs by itself, so this parcel is made by hand. With a `to` it is not sampled. */
+static Received deliver_to(Backend *backend, void *to, const void *from, size_t bytes,
+                           const Packer *packer) {
+  const Parcel parcel = {to, from, bytes, packer,
+                         backend_host(backend, MOST_PIECES, sizeof(int32_t))};
+  Unpacker unpacker = {.backend = backend, .delivery = {{parcel}, receive_packed, &unpacker}};
+  staged_delivery(backend, send_late, open_late, &unpacker.delivery);
   return unpacker.received;
+}
+
+static Received deliver_packed(Backend *backend, const void *from, size_t bytes,
+                               const Packer *packer) {
+  return deliver_to(backend, backend_zeros(backend, PIECES, PACKED_PIECE), from, bytes, packer);
 }
 
 /* The last piece is a short misfit. */
@@ -206,15 +211,16 @@ static void a_packed_parcel_arrives_with_its_misfits(void **state) {
     int32_t *indices = backend_host(&backend, INDICES, sizeof *indices);
     for (int32_t i = 0; i < INDICES; i++)
       indices[i] = i / INDICES_A_PIECE % 13 < threads ? 9 * i : i;
-    Received got = deliver_packed(&backend, indices, INDICES * sizeof *indices, index_packer());
-    assert_int_equal(got.forms[PIECES - 1], ~(3 * threads));
+    Received got =
+        deliver_packed(&backend, indices, INDICES * sizeof *indices, index_packer()->fallback);
+    assert_int_equal(got.forms[PIECES - 1], ~(6 * threads));
     for (int32_t i = 0; i < INDICES; i++) assert_int_equal(received_index(got, i), indices[i]);
 
     double *numbers = backend_host(&backend, NUMBERS, sizeof *numbers);
     for (int32_t i = 0; i < NUMBERS; i++)
       numbers[i] = i / (i / NUMBERS_A_PIECE % 13 < threads ? 3.0 : 10.0);
     got = deliver_packed(&backend, numbers, NUMBERS * sizeof *numbers, number_packer());
-    assert_int_equal(got.forms[PIECES - 1], ~(3 * threads));
+    assert_int_equal(got.forms[PIECES - 1], ~(6 * threads));
     for (int32_t i = 0; i < NUMBERS; i++) assert_true(received_number(got, i) == numbers[i]);
 
     late.fails_at = late.queued + threads;
@@ -223,6 +229,110 @@ static void a_packed_parcel_arrives_with_its_misfits(void **state) {
     assert_string_equal(backend.failure.message, "a planted failure");
     backend_close(&backend);
   }
+}
+
+/* They rise by `step` after every third, but for a leap in two pieces that are no samples. */
+static void check_choice(int threads, int step, bool is_packed, bool is_in_flights) {
+  enum { COUNT = MOST_PIECES * INDICES_A_PIECE - 45 };
+  Backend backend;
+  backend_open_for(&backend, -1, 0, threads, 0);
+  make_late(&backend);
+  int32_t *indices = backend_host(&backend, COUNT, sizeof *indices);
+  for (int32_t i = 0; i < COUNT; i++) indices[i] = i / 3 * step;
+  indices[9 * INDICES_A_PIECE + 1] = indices[COUNT - 1] = 1 << 30;
+  const Received got = deliver_to(&backend, NULL, indices, COUNT * sizeof *indices, index_packer());
+  assert_non_null(backend.ticket);
+  assert_int_equal(got.forms != NULL, is_packed);
+  assert_int_equal(got.is_in_flights, is_in_flights);
+  if (is_packed) assert_int_equal(got.forms[MOST_PIECES - 1], ~1);
+  int32_t wrong = 0;
+  for (int32_t i = 0; i < COUNT; i++) wrong += received_index(got, i) != indices[i];
+  assert_int_equal(wrong, 0);
+  backend_close(&backend);
+}
+
+static void a_delivery_chooses_the_tightest_packer_that_fits(void **state) {
+  (void)state;
+  if (!index_packer()) skip();
+  for (int threads = 1; threads < 7; threads++) {
+    check_choice(threads, 1, true, true);
+    check_choice(threads, 2, true, false);
+    check_choice(threads, 30, false, false);
+  }
+}
+
+static void *find_no_room(Backend *backend, size_t bytes) {
+  (void)backend, (void)bytes;
+  return NULL;
+}
+
+static void a_delivery_without_room_sends_nothing(void **state) {
+  (void)state;
+  enum { BYTES = 4 << 20 };
+  for (int threads = 1; threads < 6; threads++) {
+    Backend backend;
+    backend_open(&backend, -1, 0, threads);
+    become_late(&backend);
+    late.operations.allocate = find_no_room;
+    assert_null(deliver_to(&backend, NULL, backend_host(&backend, BYTES, 1), BYTES, NULL).data);
+    assert_int_equal(backend.failure.status, SHEAF_OUT_OF_MEMORY);
+    assert_int_equal(late.queued, 0);
+    backend_close(&backend);
+  }
+}
+
+enum { MARKED = 0x5a };
+
+static struct {
+  int calls;
+  size_t bytes, queued_before;
+  bool were_filled;
+} pinning;
+
+/* Gives the other threads ample time to reach the last stage. */
+static bool pin_slowly(Backend *backend, void *pages, size_t bytes) {
+  const volatile char *last = (char *)pages + STAGES * backend->stage_bytes - 1;
+  for (int i = 0; i < 10000 && omp_get_num_threads() > 1 && *last != MARKED; i++)
+    nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+  pinning.were_filled = omp_get_num_threads() == 1 || *last == MARKED;
+  pinning.calls++, pinning.bytes = bytes, pinning.queued_before = late.queued;
+  return true;
+}
+
+static void the_stages_are_filled_then_pinned_once_then_sent(void **state) {
+  (void)state;
+  enum { BYTES = 1 << 20 };
+  for (int threads = 1; threads < 5; threads++) {
+    Backend backend;
+    backend_open(&backend, -1, 0, threads);
+    become_late(&backend);
+    late.operations.pin = pin_slowly;
+    pinning.calls = 0;
+    make_stages(&backend);
+    memset(backend.stages, 0, STAGES * backend.stage_bytes);
+    char *from = memset(backend_host(&backend, BYTES, 1), MARKED, BYTES);
+    for (int i = 0; i < 2; i++)
+      assert_memory_equal(deliver_to(&backend, NULL, from, BYTES, NULL).data, from, BYTES);
+    assert_true(pinning.were_filled);
+    assert_int_equal(pinning.calls, 1);
+    assert_int_equal(pinning.queued_before, 0);
+    assert_in_range((char *)backend_mailbox(&backend, 100) - backend.stages,
+                    STAGES * backend.stage_bytes, pinning.bytes - 100);
+    backend_close(&backend);
+  }
+}
+
+static void an_errand_is_run_after_an_earlier_failure(void **state) {
+  (void)state;
+  Backend backend;
+  backend_open(&backend, -1, 0, 2);
+  backend_fail(&backend, SHEAF_DEVICE_ERROR, "a planted failure");
+  Delivery delivery = {.errand = receive};
+  Receiver receiver = {.backend = &backend, .delivery = &delivery};
+  delivery.context = &receiver;
+  staged_delivery(&backend, send_late, open_late, &delivery);
+  assert_int_equal(receiver.calls, 1);
+  backend_close(&backend);
 }
 
 typedef struct Idler {
@@ -263,7 +373,7 @@ static void an_errand_learns_of_a_lost_parcel(void **state) {
     backend_open(&backend, -1, 0, threads);
     make_late(&backend);
     late.fails_at = 7;
-    assert_in_range(deliver(&backend, (size_t[MOST_PARCELS]){100, 1 << 20, 100, 100}), 0, 1);
+    assert_in_range(deliver(&backend, (size_t[MOST_PARCELS]){100, 2 << 20, 100, 100}), 0, 1);
     assert_int_equal(backend.failure.status, SHEAF_DEVICE_ERROR);
     assert_string_equal(backend.failure.message, "a planted failure");
     backend_close(&backend);
@@ -299,12 +409,17 @@ static void a_failure_ends_a_transfer(void **state) {
 
 int main(int argc, char **argv) {
   if (!use_backend(argc, argv)) return EXIT_SKIPPED;
-  const struct CMUnitTest tests[] = {cmocka_unit_test(staged_transfers_keep_every_byte),
-                                     cmocka_unit_test(an_errand_finds_each_parcel_whole),
-                                     cmocka_unit_test(a_packed_parcel_arrives_with_its_misfits),
-                                     cmocka_unit_test(another_thread_does_a_late_chore),
-                                     cmocka_unit_test(an_errand_learns_of_a_lost_parcel),
-                                     cmocka_unit_test(outside_a_delivery_a_chore_is_done_at_once),
-                                     cmocka_unit_test(a_failure_ends_a_transfer)};
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(staged_transfers_keep_every_byte),
+      cmocka_unit_test(an_errand_finds_each_parcel_whole),
+      cmocka_unit_test(a_packed_parcel_arrives_with_its_misfits),
+      cmocka_unit_test(a_delivery_chooses_the_tightest_packer_that_fits),
+      cmocka_unit_test(a_delivery_without_room_sends_nothing),
+      cmocka_unit_test(the_stages_are_filled_then_pinned_once_then_sent),
+      cmocka_unit_test(an_errand_is_run_after_an_earlier_failure),
+      cmocka_unit_test(another_thread_does_a_late_chore),
+      cmocka_unit_test(an_errand_learns_of_a_lost_parcel),
+      cmocka_unit_test(outside_a_delivery_a_chore_is_done_at_once),
+      cmocka_unit_test(a_failure_ends_a_transfer)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -105,8 +105,8 @@ bool cpu_has_avx2(void) {
 
 void cpu_open(Backend *backend) {
   static const BackendOperations OPERATIONS = {
-      allocate, release, allocate, release, available, copy,     NULL,    copy,
-      copy,     clear,   cpu_sort, scan,    mark,      wait_for, seconds, activate};
+      allocate, release, allocate, release, NULL, available, copy,    NULL,    copy,
+      copy,     clear,   cpu_sort, scan,    mark, wait_for,  seconds, activate};
   backend->operations = &OPERATIONS;
   backend->target = cpu_has_avx2() ? TARGET_AVX2 : TARGET_CPU;
   backend->lanes = (int)(32 / backend_real_bytes(backend));

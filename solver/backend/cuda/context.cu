@@ -93,6 +93,7 @@ void cuda_open(Backend *backend) {
                                                release,
                                                cuda_allocate_mailbox,
                                                cuda_release_mailbox,
+                                               cuda_pin,
                                                available,
                                                cuda_upload,
                                                cuda_deliver,

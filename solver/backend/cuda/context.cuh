@@ -26,8 +26,9 @@ struct KernelEntry {
 
 void *cuda_allocate_mailbox(Backend *backend, size_t bytes);
 void cuda_release_mailbox(Backend *backend, void *memory);
+bool cuda_pin(Backend *backend, void *pages, size_t bytes);
 void cuda_upload(Backend *backend, void *to, const void *from, size_t bytes);
-bool cuda_deliver(Backend *backend, const Delivery *delivery);
+bool cuda_deliver(Backend *backend, Delivery *delivery);
 void cuda_download(Backend *backend, void *to, const void *from, size_t bytes);
 bool cuda_sort(Backend *backend, void *keys[2], uint32_t *values[2], int64_t count, int bits);
 void cuda_scan(Backend *backend, void *values, int64_t count, size_t value_bytes);

@@ -4,12 +4,9 @@
 #include "backend/staging.h"
 
 #include <cstdlib>
-#include <sys/mman.h>
 #include <unistd.h>
 
 namespace {
-
-constexpr size_t HUGE_PAGE = 1 << 21;
 
 void send_up(Backend *backend, void *to, const void *from, size_t bytes) {
   CUDA_CHECK(backend, cudaMemcpyAsync(to, from, bytes, cudaMemcpyHostToDevice, stream_of(backend)));
@@ -21,11 +18,16 @@ void send_down(Backend *backend, void *to, const void *from, size_t bytes) {
 
 /* cudaHostAlloc pins 2 MB at a time, which takes as long as the rest of a small set-up. Pinning
  * pages of our own is quick, but not every system lets kernels reach them by the host's address. */
-bool can_pin_own_pages(Backend *backend) {
+bool reaches_own_pages(Backend *backend) {
   int can = 0;
   CUDA_CHECK(backend, cudaDeviceGetAttribute(&can, cudaDevAttrCanUseHostPointerForRegisteredMem,
                                              backend->device));
   return can;
+}
+
+void unpin(Backend *backend, void *pages) {
+  CUDA_CHECK(backend, cudaStreamSynchronize(stream_of(backend)));
+  CUDA_CHECK(backend, cudaHostUnregister(pages));
 }
 
 } // namespace
@@ -35,7 +37,7 @@ void cuda_upload(Backend *backend, void *to, const void *from, size_t bytes) {
   send_up(backend, to, from, bytes);
 }
 
-bool cuda_deliver(Backend *backend, const Delivery *delivery) {
+bool cuda_deliver(Backend *backend, Delivery *delivery) {
   size_t bytes = 0;
   for (const Parcel &parcel : delivery->parcels) bytes += parcel.bytes;
   if (!is_worth_staging(backend, bytes)) return false;
@@ -49,15 +51,24 @@ void cuda_download(Backend *backend, void *to, const void *from, size_t bytes) {
   CUDA_CHECK(backend, cudaStreamSynchronize(stream_of(backend)));
 }
 
+/* A system may refuse. The pages then still travel, by the driver's slower path. */
+bool cuda_pin(Backend *backend, void *pages, size_t bytes) {
+  if (cudaHostRegister(pages, bytes, cudaHostRegisterMapped) != cudaSuccess) {
+    (void)cudaGetLastError();
+    return false;
+  }
+  backend_defer(backend, unpin, pages);
+  return reaches_own_pages(backend);
+}
+
 void *cuda_allocate_mailbox(Backend *backend, size_t bytes) {
   void *memory = nullptr;
-  if (!can_pin_own_pages(backend))
+  if (!reaches_own_pages(backend))
     return cuda_allocated(backend, cudaHostAlloc(&memory, bytes, cudaHostAllocMapped), &memory);
-  const size_t page = bytes < HUGE_PAGE ? sysconf(_SC_PAGESIZE) : HUGE_PAGE;
+  const size_t page = sysconf(_SC_PAGESIZE);
   bytes = (bytes + page - 1) / page * page;
   memory = aligned_alloc(page, bytes);
   if (!memory) return nullptr;
-  if (page == HUGE_PAGE) madvise(memory, bytes, MADV_HUGEPAGE); /* only advice: they pin faster */
   if (cuda_allocated(backend, cudaHostRegister(memory, bytes, cudaHostRegisterMapped), &memory))
     return memory;
   free(memory);
@@ -65,9 +76,8 @@ void *cuda_allocate_mailbox(Backend *backend, size_t bytes) {
 }
 
 void cuda_release_mailbox(Backend *backend, void *memory) {
-  if (can_pin_own_pages(backend)) {
-    CUDA_CHECK(backend, cudaStreamSynchronize(stream_of(backend)));
-    CUDA_CHECK(backend, cudaHostUnregister(memory));
+  if (reaches_own_pages(backend)) {
+    unpin(backend, memory);
     free(memory);
   } else {
     CUDA_CHECK(backend, cudaFreeHost(memory));
