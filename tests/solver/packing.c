@@ -23,7 +23,10 @@ static double any_size(uint64_t *random, double least, double most) {
 
 /* Packs one piece, and checks it unless it is a misfit. */
 static int32_t form_of(const Packer *packer, const void *values, size_t count) {
-  if (!packer) skip();
+  if (!packer) {
+    skip();
+    return MISFIT;
+  }
   _Alignas(32) char packed[PACKED_PIECE];
   const size_t size = packer->item_bytes;
   int32_t form = MISFIT;
