@@ -20,6 +20,8 @@ enum { VARIANT_FP64 = 1, VARIANT_GENERAL = 2, VARIANT_COUNT = 4 };
  * Fences can only be waited for, and only the latest FENCE_RING. */
 enum { MARK_RING = 256, FENCE_RING = 4, EVENT_SLOTS = MARK_RING + FENCE_RING };
 
+enum { HUGE_PAGE = 1 << 21 }; /* of the host, in bytes */
+
 enum { TOTAL_SUMS = 4, TOTAL_PEAKS = 2, MAX_PARTIAL_TOTALS = 8192 };
 
 /* What a summing kernel adds up, in an order that depends on its count alone. */

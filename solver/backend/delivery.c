@@ -69,16 +69,16 @@ void backend_await_chores(const Backend *backend) {
 }
 
 /* Any number of threads share the jobs that come before filling, and all wait for their end. The
- * first touch of a huge page is slow, and a stage may have one of its own. */
+ * first touch of a huge page is slow, so each is a job. */
 static void get_ready(Upload *upload) {
-  enum { JOBS = STAGES + MOST_PARCELS };
-  const Backend *owner = upload->owner;
-  for (int job = upload->jobs_taken++; job < JOBS; job = upload->jobs_taken++) {
-    if (job < STAGES)
-      owner->stages[(job + 1) * owner->stage_bytes - 1] = 0;
-    else if (!upload->parcels[job - STAGES].to)
-      choose_packer(&upload->parcels[job - STAGES]);
-    if (++upload->jobs_done < JOBS) continue;
+  const int pages = (int)howmany(STAGES * upload->owner->stage_bytes, HUGE_PAGE);
+  const int jobs = pages + MOST_PARCELS;
+  for (int job = upload->jobs_taken++; job < jobs; job = upload->jobs_taken++) {
+    if (job < pages)
+      upload->owner->stages[(size_t)job * HUGE_PAGE] = 0;
+    else if (!upload->parcels[job - pages].to)
+      choose_packer(&upload->parcels[job - pages]);
+    if (++upload->jobs_done < jobs) continue;
     number_chunks(upload);
     upload->is_numbered = true;
   }

@@ -10,7 +10,6 @@
 /* Asking how much is free takes longer than a small problem's whole set-up. */
 enum { WORTH_ASKING_BYTES = 1 << 28 };
 enum { PIECE_ALIGNMENT = 256 }; /* as cudaMalloc's */
-enum { HUGE_PAGE = 1 << 21 };
 
 struct Resource {
   Resource *next;

@@ -7,7 +7,7 @@
 #include <sys/mman.h>
 #include <sys/sysinfo.h>
 
-enum { MAX_LOTS = 512, COPY_GRAIN = 1 << 16, HUGE_PAGE = 1 << 21 };
+enum { MAX_LOTS = 512, COPY_GRAIN = 1 << 16 };
 
 bool cpu_run(Backend *backend, int64_t count, int64_t grain, CpuRange *range, const void *arguments,
              Totals *totals) {
