@@ -4,6 +4,8 @@
 #include <string.h>
 
 enum { MIB = 1 << 20 };
+/* What the stages leave over of their room serves the later mailboxes. */
+enum { LEFT_OVER = STAGES * PIECE };
 
 bool is_worth_staging(const Backend *backend, size_t bytes) {
   if (backend->upload) return false; /* it has the stages */
@@ -19,13 +21,11 @@ static size_t room_for_stages(const Backend *backend) {
 void make_stages(Backend *backend) {
   if (backend->stages) return;
   const size_t bytes = room_for_stages(backend);
-  backend->stage_bytes = bytes / STAGES - PIECE;
+  backend->stage_bytes = (bytes - LEFT_OVER) / STAGES;
   backend->stages = backend_pages(backend, bytes);
 }
 
-/* What the stages leave over serves the later mailboxes. */
 void pin_stages(Backend *backend) {
-  enum { LEFT_OVER = STAGES * PIECE };
   make_stages(backend);
   if (backend->has_pinned_stages || !backend->operations->pin || backend_failed(backend)) return;
   backend->has_pinned_stages = true;
