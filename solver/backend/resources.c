@@ -1,10 +1,11 @@
 /* The memory and the handles that a back end owns. */
 #include "backend/backend.h"
 
+#include "backend/cpu/cpu.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 /* Asking how much is free takes longer than a small problem's whole set-up. */
@@ -174,14 +175,10 @@ void *backend_host(Backend *backend, int64_t count, size_t size) {
 
 void *backend_pages(Backend *backend, size_t bytes) {
   if (backend_failed(backend)) return NULL;
-  const bool are_huge = bytes >= HUGE_PAGE;
-  void *pages = NULL;
-  if (posix_memalign(&pages, are_huge ? HUGE_PAGE : (size_t)sysconf(_SC_PAGESIZE), bytes)) {
-    fail_memory(backend, false, (double)bytes);
-    return NULL;
-  }
-  if (are_huge) madvise(pages, bytes, MADV_HUGEPAGE); /* only advice: they pin faster */
-  return own(backend, free_host, pages, 0);
+  void *pages = cpu_allocate_aligned(bytes, (size_t)sysconf(_SC_PAGESIZE));
+  if (pages) return own(backend, free_host, pages, 0);
+  fail_memory(backend, false, (double)bytes);
+  return NULL;
 }
 
 static void reserve_mailboxes(Backend *backend, size_t bytes) {

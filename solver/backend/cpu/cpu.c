@@ -48,13 +48,17 @@ static void copy(Backend *backend, void *to, const void *from, size_t bytes) {
 
 static void clear(Backend *backend, void *to, size_t bytes) { fill(backend, to, NULL, bytes); }
 
-static void *allocate(Backend *backend, size_t bytes) {
-  (void)backend;
+void *cpu_allocate_aligned(size_t bytes, size_t alignment) {
   void *memory = NULL;
-  if (posix_memalign(&memory, bytes < HUGE_PAGE ? 64 : HUGE_PAGE, bytes)) return NULL;
-  /* Only advice: large pages make first touches and gathers cheaper. */
+  if (posix_memalign(&memory, bytes < HUGE_PAGE ? alignment : HUGE_PAGE, bytes)) return NULL;
+  /* Only advice: large pages make first touches, gathers and pinning cheaper. */
   if (bytes >= HUGE_PAGE) madvise(memory, bytes, MADV_HUGEPAGE);
   return memory;
+}
+
+static void *allocate(Backend *backend, size_t bytes) {
+  (void)backend;
+  return cpu_allocate_aligned(bytes, 64);
 }
 
 static void release(Backend *backend, void *memory) {

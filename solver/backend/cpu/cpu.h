@@ -10,6 +10,8 @@ extern "C" {
 /* With FMA, and a build that has code for both. */
 bool cpu_has_avx2(void);
 void cpu_open(Backend *backend);
+/* In huge pages if it fills one. NULL if there is no room; else the caller frees it. */
+void *cpu_allocate_aligned(size_t bytes, size_t alignment);
 
 typedef void CpuRange(const void *arguments, int64_t begin, int64_t end, Totals *totals);
 
