@@ -50,14 +50,26 @@ static uint32_t *order_points(Tracks *tracks, Backend *backend, Received poses,
 static void find_tracks(Tracks *tracks, Backend *backend, const Parcel *points) {
   const int64_t count = tracks->layout.observations;
   ListObservations list = {.keys = backend_allocate(backend, count, sizeof(uint32_t)),
-                           .observations = backend_allocate(backend, count, sizeof(uint32_t))};
+                           .observations = backend_allocate(backend, count, sizeof(uint32_t)),
+                           .is_unsorted = backend_allocate(backend, 1, sizeof(bool))};
+  bool is_unsorted = false;
   list.points = receive_parcel(backend, points);
   list_observations(backend, count, &list);
+  backend_download(backend, &is_unsorted, list.is_unsorted, sizeof is_unsorted);
+  backend_release(backend, list.is_unsorted);
   release_received(backend, list.points);
-  sort_by_keys(backend, &list.keys, &list.observations, count, bits_for(tracks->layout.all_points));
+  if (is_unsorted)
+    sort_by_keys(backend, &list.keys, &list.observations, count,
+                 bits_for(tracks->layout.all_points));
   tracks->observations = list.observations;
   tracks->starts = group_starts(backend, list.keys, count, 0, tracks->layout.all_points);
   backend_release(backend, list.keys);
+}
+
+/* A short key saves passes of the sort. Longer tracks than it can tell apart stay unsorted. */
+static int row_bits_for(const Tracks *tracks) {
+  const int64_t longest = tracks->layout.views / tracks->layout.lanes + 1;
+  return bits_for(clamped(longest, tracks->most_rows, (1 << MOST_ROW_BITS) - 1) + 1);
 }
 
 static void order_tracks(Tracks *tracks, Backend *backend, Received poses,
@@ -65,7 +77,8 @@ static void order_tracks(Tracks *tracks, Backend *backend, Received poses,
   Layout *layout = &tracks->layout;
   tracks->keys = backend_allocate(backend, layout->all_points, sizeof *tracks->keys);
   layout->point_order = order_points(tracks, backend, poses, pose_places);
-  tracks->class_shift = ROW_BITS + bits_for((layout->all_points >> TRACK_WINDOW_BITS) + 1);
+  tracks->row_bits = row_bits_for(tracks);
+  tracks->class_shift = tracks->row_bits + bits_for((layout->all_points >> TRACK_WINDOW_BITS) + 1);
   key_tracks(backend, layout->all_points, tracks);
   sort_by_keys(backend, &tracks->keys, &layout->point_order, layout->all_points,
                tracks->class_shift + bits_for(TRACK_CLASSES));

@@ -7,10 +7,14 @@ DEVICE int64_t track_length(const Tracks *tracks, uint32_t problem_point) {
 
 DEVICE int64_t rows_for(int64_t length, int log_lanes) { return ((length - 1) >> log_lanes) + 1; }
 
-KERNEL(list_observations, ITEMS) {
-  args->keys[index] = (uint32_t)received_index(args->points, index);
+SUMMING_KERNEL(list_observations, ITEMS) {
+  const int32_t point = received_index(args->points, index);
+  if (index && point < received_index(args->points, index - 1)) totals->sum[0] = 1;
+  args->keys[index] = (uint32_t)point;
   args->observations[index] = (uint32_t)index;
 }
+
+FINISH(list_observations) { *args->is_unsorted = totals->sum[0] > 0; }
 
 /* The order of longer tracks matters little, since a team has few of them. */
 KERNEL(key_points, ITEMS) {
@@ -35,9 +39,9 @@ KERNEL(key_tracks, ITEMS) {
   while (rows_for(length, log_lanes) > args->most_rows && 1 << log_lanes < args->layout.lanes)
     log_lanes++;
   const int64_t track_class = length ? 5 - log_lanes : TRACK_CLASSES - 1;
-  const int64_t fewer_rows = (1 << ROW_BITS) - 1 - rows_for(length, log_lanes);
+  const int64_t fewer_rows = (1 << args->row_bits) - 1 - rows_for(length, log_lanes);
   args->keys[index] =
-      (uint32_t)(track_class << args->class_shift | (index >> TRACK_WINDOW_BITS) << ROW_BITS |
+      (uint32_t)(track_class << args->class_shift | (index >> TRACK_WINDOW_BITS) << args->row_bits |
                  (fewer_rows > 0 ? fewer_rows : 0));
 }
 

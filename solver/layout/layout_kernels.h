@@ -5,20 +5,21 @@
 
 /* A track's class is 5 - k, and the last class holds the points that nothing observes. Its key is
  * the class, then the window, then the rows counted down. */
-enum { TRACK_CLASSES = 7, ROW_BITS = 11, TRACK_WINDOW_BITS = 13 };
+enum { TRACK_CLASSES = 7, MOST_ROW_BITS = 11, TRACK_WINDOW_BITS = 13 };
 
 typedef struct ListObservations {
   Received points;
   uint32_t *keys, *observations;
+  bool *is_unsorted;
 } ListObservations;
 DECLARE_KERNEL(list_observations, ListObservations);
 
 typedef struct Tracks {
   Layout layout;
-  const uint32_t *starts;       /* by the problem's point: its place in `observations` */
-  const uint32_t *observations; /* sorted by point */
-  int32_t most_rows;            /* unless a track has the whole team */
-  int32_t class_shift;          /* in a key */
+  const uint32_t *starts;        /* by the problem's point: its place in `observations` */
+  const uint32_t *observations;  /* sorted by point */
+  int32_t most_rows;             /* unless a track has the whole team */
+  int32_t row_bits, class_shift; /* in a key */
   uint32_t *keys;
   uint32_t class_points[TRACK_CLASSES + 1], class_slices[TRACK_CLASSES]; /* the first of each */
   uint32_t *slice_rows;

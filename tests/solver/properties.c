@@ -41,13 +41,26 @@ static void swap_names(int32_t *names, int64_t count, int32_t left, int32_t righ
     names[i] = names[i] == left ? right : names[i] == right ? left : names[i];
 }
 
+static void swap_observations(sheaf_problem *problem, int64_t left, int64_t right) {
+  swap_bytes(problem->observation_poses, left, right, sizeof(int32_t));
+  swap_bytes(problem->observation_points, left, right, sizeof(int32_t));
+  swap_bytes(problem->pixels, left, right, sizeof(double[2]));
+}
+
+/* The points then descend once only: after the first observation, or before the last. */
+static void misplace_one(sheaf_problem *problem, uint64_t seed) {
+  const int64_t last = problem->arrays.observation_count - 1;
+  for (int64_t i = 0; i < last; i++) {
+    const int64_t at = seed % 2 ? i : last - 1 - i;
+    swap_observations(problem, at, at + 1);
+  }
+}
+
 static void permute(sheaf_problem *problem, uint64_t seed) {
   const int64_t observations = problem->arrays.observation_count;
   for (int32_t i = 0; i < observations; i++) {
     const int32_t other = (int32_t)(test_uniform(&seed) * (i + 1));
-    swap_bytes(problem->observation_poses, i, other, sizeof(int32_t));
-    swap_bytes(problem->observation_points, i, other, sizeof(int32_t));
-    swap_bytes(problem->pixels, i, other, sizeof(double[2]));
+    swap_observations(problem, i, other);
     if (i < problem->arrays.point_count) {
       swap_bytes(problem->points, i, other, sizeof(double[3]));
       swap_names(problem->observation_points, observations, i, other);
@@ -94,6 +107,7 @@ static void check_invariance(void (*change)(sheaf_problem *, uint64_t)) {
 static void order_does_not_matter(void **state) {
   (void)state;
   check_invariance(permute);
+  check_invariance(misplace_one);
 }
 
 static void the_frame_does_not_matter(void **state) {
