@@ -32,6 +32,8 @@ make_problems() {
     read -ra recipe <<<"${recipes[$name]}"
     [[ -e $name.txt ]] || sheaf datasets generate "$name.txt" "${recipe[@]}" --seed 1
   done
+  # Writing them back to the disk would slow the first samples.
+  sync "${@/%/.txt}"
 }
 
 # sweep PLAN [FLAG...]. One without any result, such as a peer's that only timed out, is kept too.
