@@ -1,4 +1,5 @@
 #include "scene/point_block.h"
+#include "scene/product_records.h"
 
 #include "jacobian/normal_product.h"
 
@@ -19,12 +20,14 @@ KERNEL(normal_point_pass, TEAMS) {
   scatter_point_steps(at, &track, record);
   for (int64_t slot = track.first_slot; slot < track.end_slot; slot += LANES) {
     const Indices views = load_index(args->layout.slot_views + slot);
-    Reals view[RECORD_SIZE];
+    Reals view[STEPPED_VIEW];
+    Reals folded[3];
     Reals u[2];
-    gather((const Real *)at->views, RECORD_SIZE, view_in(views), RECORD_SIZE, view);
+    gather_view(at, view_in(views), view);
+    fold_point_step(gather_folded_focal(at, view_in(views)), y, folded);
     const Projection seen = project_records(at, view, view_in(views), record, track.point,
                                             slot_weights(at, slot, views));
-    apply_jacobians(&seen, view, view + AT_STEP, y, u);
+    apply_jacobians(&seen, view, view + AT_STEP, folded, u);
     add_to_point(&seen, view, u, sum);
   }
   sum_groups(sum, 3, track.log_lanes);

@@ -3,16 +3,8 @@
 
 #include "jacobian/recompute.h"
 #include "scene/point_block.h"
+#include "scene/product_records.h"
 #include "scene/usual_cases.h"
-
-DEVICE void gather_view(const Linearization *at, Indices index, Reals view[RECORD_SIZE]) {
-  UNROLLED (i, RECORD_SIZE / 4) {
-    const int first = 4 * i;
-    const bool is_lens = (first >= AT_LENS && first + 4 <= AT_STEP) || first >= AT_STEP + POSE_SIZE;
-    gather((const Real *)at->views + first, RECORD_SIZE, holder_of(at, index, is_lens), 4,
-           view + first);
-  }
-}
 
 /* The indices that a walk starts with. A caller that keeps them saves it a wait for memory. */
 DEVICE Indices first_views(const Layout *layout, Slice slice) {
@@ -58,7 +50,7 @@ DEVICE void walk_slice(const RecomputePass *args, const Linearization *at, Slice
   for (uint32_t slot = (uint32_t)walk.track.first_slot; slot < end_slot; slot += LANES) {
     const Indices views = next;
     if (slot + LANES < end_slot) next = stream_index(args->layout.slot_views, slot + LANES);
-    Reals view[RECORD_SIZE];
+    Reals view[STEPPED_VIEW];
     gather_view(at, view_in(views), view);
     add_slots(at, &walk, slot, views, view);
   }
@@ -92,14 +84,15 @@ DEVICE Row gathered(const Linearization *at, Row row) {
 /* Stores one run's part of F'(F x - E y), and returns each lane's share of x' times that. */
 DEVICE Reals walk_run(const RecomputePass *args, const Linearization *at, Run run, Indices points,
                       bool reads_ahead) {
-  Reals view[RECORD_SIZE];
+  Reals view[STEPPED_VIEW];
   Reals sum[WIDTH];
   prefetch(args->layout.entry_points + run.begin, (run.end - run.begin) * 4L);
   Row next;
   Row row;
   next.entries = entries_from(run, run.begin, &next.is_real);
   next.point = points;
-  broadcast((const Real *)at->views + (int64_t)run.view * RECORD_SIZE, RECORD_SIZE, view);
+  broadcast_view(at, run.view, view);
+  const Fold fold = fold_of(at, run.view);
   if (reads_ahead) {
     row = gathered(at, next);
     next = row_from(&args->layout, run, run.begin + LANES);
@@ -122,13 +115,14 @@ DEVICE Reals walk_run(const RecomputePass *args, const Linearization *at, Run ru
     Reals u[2];
     const Projection seen =
         project_records(at, view, splat_index(run.view), row.record, row.point, row.weight);
-    apply_jacobians(&seen, view, view + AT_STEP, row.record + AT_POINT_STEP, u);
+    Reals y[3];
+    fold_point_step(splat(fold.focal), row.record + AT_POINT_STEP, y);
+    apply_jacobians(&seen, view, view + AT_STEP, y, u);
     add_to_view(&seen, u, sum);
     row = latest;
   }
+  const Reals energy = unfold_sum(fold, view + AT_STEP, sum);
   STORE_TEAM_SUMS(sum, WIDTH, (Real *)args->partials + (int64_t)run.partial * WIDTH);
-  Reals energy = splat(0);
-  UNROLLED (i, WIDTH) energy += view[AT_STEP + i] * sum[i];
   return energy;
 }
 

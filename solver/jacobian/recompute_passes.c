@@ -108,7 +108,7 @@ DEVICE void sum_part(const RecomputePass *args, const Linearization *at, Run run
     Reals M[3] = {splat(1), splat(0), splat(1)};
     if (args->eliminated) eliminate_point(&seen, view, &values, reduced, M);
     Reals F[2][WIDTH];
-    view_jacobian(&seen, F);
+    view_jacobian(&seen, view, F);
     UNROLLED (i, WIDTH) {
       UNROLLED (k, 2) {
         const Reals left = is_void(0, i)   ? M[k + 1] * F[1][i]

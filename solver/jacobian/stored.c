@@ -125,7 +125,8 @@ static void finish_product(const Stored *self, double *y) {
 }
 
 /* Leaves C^-1 E'F x in the points' records, and its negative in the point vector. */
-static void solve_points(const Stored *self, const double *x) {
+static void eliminate(void *state, const double *x) {
+  const Stored *self = state;
   const StoredPass pass = pass_of(self);
   multiply_by_views(self, x);
   multiply_transposed(self, &self->E, self->rows.row_vector, self->rows.point_vector);
@@ -133,13 +134,8 @@ static void solve_points(const Stored *self, const double *x) {
 }
 
 static void schur_product(void *state, const double *x, double *y) {
-  solve_points(state, x);
+  eliminate(state, x);
   finish_product(state, y);
-}
-
-static void eliminate(void *state, const double *x) {
-  scene_set_view_steps(((Stored *)state)->scene, x);
-  solve_points(state, x);
 }
 
 static void normal_product(void *state, NormalProduct product) {

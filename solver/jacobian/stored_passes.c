@@ -32,7 +32,7 @@ KERNEL(fill_stored_rows, TEAMS) {
   load_pairs_at((const Real *)at->residuals, slot, residual);
   const Projection seen = project_records(at, view, view_index, position, point, weight);
   point_jacobian(&seen, view, E);
-  view_jacobian(&seen, F);
+  view_jacobian(&seen, view, F);
   EACH_LANE (lane) {
     if (!LANE(is_real, lane)) continue;
     const int64_t row = first + LANE(own, lane);

@@ -55,7 +55,6 @@ static void solve(void *state, System *system) {
   phase_enter(system->phases, PHASE_LINEAR_SOLVER, 0);
   cg_solve(&self->cg, system, self->damping, self->rhs, self->x);
   backend_copy(backend, system->step, self->x, block_bytes);
-  scene_set_view_steps(system->scene, system->step);
   points.in = self->x + system->size;
   points.out = system->point_step;
   unscale_cgnr_points(backend, points.points, &points);

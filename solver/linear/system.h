@@ -38,7 +38,7 @@ typedef struct LinearSolver {
   /* The result belongs to the back end, and is `self` below. */
   void *(*create)(System *system);
   /* Queues the work that fills `step` and the report's `decrease`, `linear_iterations` and
-   * `breakdowns`, and leaves the step in the views' and points' records (see `eliminate`). */
+   * `breakdowns`, and leaves the points' step in their records (see `eliminate`). */
   void (*solve)(void *self, System *system);
 } LinearSolver;
 

@@ -8,22 +8,13 @@
 
 #include <math.h>
 #include <omp.h>
-#include <string.h>
 
 enum { FEW_VIEWS = 8, LEAST_CHAIN_VIEWS = 150, WIDTH_A_HOP = 5, LONGEST_SEARCH = 64 };
-
-static bool has_principal_points(const sheaf_problem *problem) {
-  for (int64_t camera = 0; camera < problem->arrays.camera_count; camera++)
-    if (!repeats_model(problem, camera) &&
-        strchr(camera_model(problem->camera_models[camera])->roles, 'c'))
-      return true;
-  return false;
-}
 
 static int resolve_constant(const Settings *settings, const sheaf_problem *problem) {
   int constant = settings->constant & ~(CONSTANT_AUTO | CONSTANT_NONE);
   if (!(settings->constant & CONSTANT_NONE) && !settings->refine_principal_point &&
-      has_principal_points(problem))
+      problem_has_principal_points(problem))
     constant |= CONSTANT_PRINCIPAL_POINT;
   return constant ? constant : CONSTANT_NONE;
 }

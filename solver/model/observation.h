@@ -3,7 +3,32 @@
 
 #include "backend/kernel.h"
 #include "model/rotation.h"
+#include "model/swing.h"
 #include "model/view.h"
+
+/* Between the world and a view's record, or its state. */
+#if GENERAL_LENS
+DEFINE_ROTATIONS(DEVICE, rotate, unrotate, Reals)
+#else
+DEVICE void rotate(const Reals *view, const Reals v[3], Reals out[3]) {
+  swing(view[0], view[1], v, out);
+}
+DEVICE void unrotate(const Reals *view, const Reals v[3], Reals out[3]) {
+  swing(-view[0], -view[1], v, out);
+}
+#endif
+DEFINE_ROTATIONS(DEVICE, rotate64, unrotate64, Doubles)
+
+/* A view's record from its state, but for the centre. */
+DEVICE void round_view(const Doubles *state, Reals view[AT_STEP]) {
+  UNROLLED (i, AT_STEP) view[i] = narrow(state[i]);
+  if (!GENERAL_LENS) split_rotation(state, view);
+}
+
+/* From the image's axes to those of the Jacobians' rows. */
+DEVICE void align_residual(const Reals *view, Reals residual[2]) {
+  if (!GENERAL_LENS) roll(view[AT_ROLL], -view[AT_ROLL + 1], residual);
+}
 
 #define Scalar Real
 #define Number Reals
@@ -113,10 +138,14 @@ DEVICE void add_to_point(const Projection *at, const Reals *view, const Reals u[
   UNROLLED (i, 3) sum[i] += turned[i];
 }
 
-DEVICE void view_jacobian(const Projection *at, Reals F[2][WIDTH]) {
+/* The step is in the camera's own frame, after any roll. */
+DEVICE void view_jacobian(const Projection *at, const Reals *view, Reals F[2][WIDTH]) {
+  Reals P[3] = {at->P[0], at->P[1], at->P[2]};
+  if (!GENERAL_LENS) roll(view[AT_ROLL], view[AT_ROLL + 1], P);
   UNROLLED (i, 2) {
-    CROSS(F[i], at->P, at->by_P[i]);
     UNROLLED (j, 3) F[i][3 + j] = at->by_P[i][j];
+    if (!GENERAL_LENS) roll(view[AT_ROLL], view[AT_ROLL + 1], F[i] + 3);
+    CROSS(F[i], P, F[i] + 3);
   }
   lens_columns(at, F);
 }

@@ -1,10 +1,8 @@
 /* One observation in each lane, and its derivatives. Included once for each wide type Number, with
- * its Scalar and with TYPED(name) giving its names. */
+ * its Scalar, its `rotate`, and with TYPED(name) giving its names. */
 #if GENERAL_LENS
 #include "model/distortion.h"
 #endif
-
-DEFINE_ROTATIONS(DEVICE, TYPED(rotate), TYPED(unrotate), Number)
 
 /* Derivatives are weighted. */
 typedef struct TYPED(Projection) {

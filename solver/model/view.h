@@ -15,10 +15,11 @@ enum { NARROW_AT_LENS = FRAME_SIZE, NARROW_LENS = 3, NARROW_STATE = 12 };
 enum { AT_KIND = FRAME_SIZE, GENERAL_AT_LENS = AT_KIND + 1, GENERAL_STATE = 18 };
 enum { GENERAL_FOCALS = 2, GENERAL_PRINCIPAL = GENERAL_FOCALS + COEFFICIENTS };
 
-/* Passes read a rounded record of each view: its state up to the principal point, then the vector
- * that they multiply. States or records of 128 bytes would all start in the same bank of a GPU's
- * cache. */
-enum { NARROW_RECORD = 20, GENERAL_RECORD = 28 };
+/* Passes read a rounded record of each view: its state up to the principal point, with a narrow
+ * one's rotation as in swing.h. A general record goes on with the step that products multiply; a
+ * narrow view has that in a second, folded one (scene/product_records.h). States or records of 128
+ * bytes would all start in the same bank of a GPU's cache. */
+enum { NARROW_RECORD = 12, FOLDED_RECORD = 16, GENERAL_RECORD = 28 };
 
 #ifdef KERNEL_VARIANT
 #include "backend/kernel.h" /* for GENERAL_LENS */

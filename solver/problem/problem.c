@@ -1,3 +1,4 @@
+#include "model/camera_table.h"
 #include "problem/storage.h"
 #include "problem/validation.h"
 #include "support/error.h"
@@ -96,4 +97,12 @@ sheaf_status sheaf_problem_set_constant(sheaf_problem *problem, sheaf_part part,
     return fail_host_memory(error, counts[part] * sizeof(bool), "the constant parameters");
   problem->constant[part][index] = constant;
   return SHEAF_OK;
+}
+
+bool problem_has_principal_points(const sheaf_problem *problem) {
+  for (int64_t camera = 0; camera < problem->arrays.camera_count; camera++)
+    if (!repeats_model(problem, camera) &&
+        strchr(camera_model(problem->camera_models[camera])->roles, 'c'))
+      return true;
+  return false;
 }

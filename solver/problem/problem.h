@@ -20,3 +20,5 @@ struct sheaf_problem {
 static inline bool repeats_model(const sheaf_problem *problem, int64_t camera) {
   return camera && problem->camera_models[camera] == problem->camera_models[camera - 1];
 }
+
+bool problem_has_principal_points(const sheaf_problem *problem);

@@ -158,6 +158,8 @@ static void allocate_linearization(Scene *scene, const Settings *settings) {
   const size_t real = backend_real_bytes(backend);
   Linearization *at = &scene->at;
   at->views = backend_zeros(backend, layout->views, view_record_bytes(scene));
+  if (!(backend->variant & VARIANT_GENERAL))
+    at->folded_views = backend_allocate(backend, layout->views, FOLDED_RECORD * real);
   at->points = backend_allocate(backend, layout->points, POINT_RECORD * real);
   at->factors = backend_allocate(backend, layout->points, FACTOR_RECORD * real);
   at->residuals = backend_allocate(backend, layout->slots, 2 * real);
@@ -167,6 +169,7 @@ static void allocate_linearization(Scene *scene, const Settings *settings) {
     at->entry_weights = backend_zeros(backend, layout->observations + layout->lanes, real);
   }
   at->distortion = common_distortion(scene->problem);
+  at->has_principal_points = problem_has_principal_points(scene->problem);
   at->all_points_held = settings->constant & CONSTANT_POINTS;
   const bool *held = scene->problem->constant[SHEAF_POINT];
   if (held) at->held_points = backend_duplicate(backend, held, layout->all_points, sizeof *held);
@@ -187,7 +190,8 @@ static bool is_scattered(const Scene *scene) {
   enum { CACHE_BYTES = 1 << 18 };
   Backend *backend = scene->backend;
   const bool is_general = backend->variant & VARIANT_GENERAL;
-  const int64_t cached_views = CACHE_BYTES / (int64_t)view_record_bytes(scene);
+  const int64_t reals = is_general ? (int)GENERAL_RECORD : (int)FOLDED_RECORD;
+  const int64_t cached_views = CACHE_BYTES / (reals * (int64_t)backend_real_bytes(backend));
   return backend_is_device(backend) && !(is_general && scene->at.first_sharers) &&
          scene->layout.views > cached_views && nearby_views(backend, &scene->layout) > cached_views;
 }

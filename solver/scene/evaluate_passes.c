@@ -23,20 +23,29 @@ typedef struct TrackState {
   Doubles nearness; /* the largest inverse depth */
 } TrackState;
 
-/* E as project_records would give it. */
-DEVICE void rounded_point_jacobian(const Linearization *at, const Doubles *state,
+/* E as project_records would give it. Completes `view`, the record of that state. */
+DEVICE void rounded_point_jacobian(const Linearization *at, const Doubles *state, Reals *view,
                                    const Reals high[3], const Reals low[3], Reals weight,
                                    Reals E[2][3]) {
-  Reals view[AT_STEP];
   Reals view_low[3];
   Reals offset[3];
-  UNROLLED (i, AT_STEP) view[i] = narrow(state[i]);
   round_position(at->origin, state + AT_CENTRE, view + AT_CENTRE, view_low);
   UNROLLED (i, 3) offset[i] = high[i] - view[AT_CENTRE + i];
   if (!REAL_IS_DOUBLE && at->point_lows)
     UNROLLED (i, 3) offset[i] += low[i] - view_low[i];
   const Projection rounded = project(view, at->distortion, offset, weight);
   point_jacobian(&rounded, view, E);
+}
+
+DEVICE void gather_state(const double *states, const Linearization *at, Indices view,
+                         Doubles state[USED_STATE]) {
+  UNROLLED (i, USED_STATE / 2) {
+    const int first = 2 * i;
+    if (GENERAL_LENS || first < AT_PRINCIPAL_POINT || at->has_principal_points)
+      gather64(states + first, STATE_SIZE, holder_of(at, view, first >= AT_LENS), 2, state + first);
+    else
+      state[first] = state[first + 1] = splat64(0);
+  }
 }
 
 /* Weights the residual, and returns twice its cost. */
@@ -84,9 +93,7 @@ DEVICE TrackState evaluate_track(const ScenePass *args, const Linearization *at,
     Doubles state[USED_STATE];
     Doubles offset[3];
     Doubles residual[2];
-    UNROLLED (i, USED_STATE / 4)
-      gather64(args->to.views + 4L * i, STATE_SIZE, holder_of(at, view_in(views), 4 * i >= AT_LENS),
-               4, state + 4L * i);
+    gather_state(args->to.views, at, view_in(views), state);
     UNROLLED (i, 3) offset[i] = X[i] - state[AT_CENTRE + i];
     const Projection64 exact = project64(state, at->distortion, offset, splat64(1));
     UNROLLED (i, 2) residual[i] = exact.pixel[i] - pixel[i];
@@ -95,11 +102,14 @@ DEVICE TrackState evaluate_track(const ScenePass *args, const Linearization *at,
 
     Reals weight;
     sums.cost += 0.5 * weigh_residual(args->loss, views >= 0, residual, &weight);
-    const Reals rounded[2] = {narrow(residual[0]), narrow(residual[1])};
+    Reals view[AT_STEP];
+    Reals rounded[2] = {narrow(residual[0]), narrow(residual[1])};
+    round_view(state, view);
+    align_residual(view, rounded);
     store_pairs((Real *)at->residuals + 2 * slot, rounded);
     if (at->weights) store((Real *)at->weights + slot, weight);
     Reals E[2][3];
-    rounded_point_jacobian(at, state, high, low, weight, E);
+    rounded_point_jacobian(at, state, view, high, low, weight, E);
     UNROLLED (i, 2) add_row(&sums.normal, E[i], rounded[i]);
     UNROLLED (i, 2) pixel[i] = load_ahead64(args->layout.pixels[i] + next_slot);
   }

@@ -1,5 +1,6 @@
 /* Filling the records that products read, and stepping the views. */
 #include "scene/point_block.h"
+#include "scene/product_records.h"
 #include "scene/scene_passes.h"
 
 /* Adding (dw, dt) to a pose is the step w = J dw, v = dt + t x w, with J the left Jacobian. An
@@ -20,28 +21,32 @@ DEVICE void find_map(const double *pose, double *map) {
   }
 }
 
+/* In all lanes alike, so as to round as an evaluation does. */
 KERNEL(round_views, ITEMS) {
-  double state[AT_STEP];
-  UNROLLED (i, AT_STEP) state[i] = args->from.views[index * STATE_SIZE + i];
-  Real *record = (Real *)args->at.views + index * RECORD_SIZE;
-  UNROLLED (i, AT_STEP) {
-    const int axis = i - AT_CENTRE;
-    const bool is_centre = axis >= 0 && axis < 3;
-    const double value = is_centre ? state[i] - args->at.origin[axis] : state[i];
-    record[i] = (Real)value;
-    if (is_centre && args->at.view_lows)
-      ((Real *)args->at.view_lows)[index * LOW_RECORD + axis] = (Real)(value - (Real)value);
-  }
+  const Linearization *at = &args->at;
+  Doubles state[AT_STEP];
+  Reals view[AT_STEP];
+  Reals low[3];
+  Real record[AT_STEP];
+  UNROLLED (i, AT_STEP) state[i] = splat64(args->from.views[index * STATE_SIZE + i]);
+  round_view(state, view);
+  round_position(at->origin, state + AT_CENTRE, view + AT_CENTRE, low);
+  UNROLLED (i, AT_STEP) ((Real *)at->views)[index * RECORD_SIZE + i] = record[i] = LANE(view[i], 0);
+  if (at->view_lows)
+    UNROLLED (i, 3) ((Real *)at->view_lows)[index * LOW_RECORD + i] = LANE(low[i], 0);
+  if (!GENERAL_LENS) fold_view(at, (int32_t)index, record);
   if (args->blocks.maps)
     find_map(args->from.poses + index * POSE_SIZE,
              args->blocks.maps + index * POSE_SIZE * POSE_SIZE);
 }
 
 KERNEL(set_view_steps, ITEMS) {
-  const int64_t view = index / WIDTH;
+  const int32_t view = (int32_t)(index / WIDTH);
   const int entry = (int)(index % WIDTH);
-  ((Real *)args->at.views)[view * RECORD_SIZE + AT_STEP + entry] =
-      (Real)view_step(&args->blocks, args->move.step, view, entry);
+  const Real own = (Real)view_step(&args->blocks, args->move.step, view, entry);
+  const Real partners = (Real)view_step(&args->blocks, args->move.step, view, partner_of(entry));
+  *in_product_record(&args->at, view, PRODUCT_AT_STEP + entry) =
+      folded_step(fold_of(&args->at, view), entry, own, partners);
 }
 
 KERNEL(damp_points, TEAMS) {

@@ -22,16 +22,18 @@ enum { LOW_RECORD = 4, NORMAL_SIZE = 9 };
  * coarse, the `lows` hold what rounding lost. */
 typedef struct Linearization {
   double origin[3];
-  void *views;   /* a record each */
-  void *points;  /* the position, L[4], y, L[5]; y is C^-1 g, and C^-1 E'F x after a product */
+  void *views;        /* a record each */
+  void *folded_views; /* and one more in the narrow family; see product_records.h */
+  void *points;       /* the position, L[4], y, L[5]; y is C^-1 g, and C^-1 E'F x after a product */
   void *factors; /* by point: the rest of L, with L'L = C^-1, where C is E'E with its damping */
   void *view_lows, *point_lows;
-  void *residuals;               /* weighted; a pair by slot */
+  void *residuals;               /* weighted, a pair by slot; see align_residual */
   void *weights, *entry_weights; /* by slot and by entry; NULL without a loss */
   double *normals;         /* E'E (6) and g = E'r (3), laid out as the points; 0 for a held point */
   double *point_scale;     /* the points' column scaling, laid out alike; NULL for none */
   const bool *held_points; /* by the problem's index; NULL for none */
   bool all_points_held;
+  bool has_principal_points; /* else they are 0, as for BAL's cameras */
   bool clamps_damping;   /* of the scaled columns, as Ceres does; it then depends on the units */
   int32_t distortion;    /* of all views, or MIXED_DISTORTIONS */
   int32_t first_sharers; /* the views below this share the lens of view 0 */

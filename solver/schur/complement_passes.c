@@ -14,7 +14,7 @@ DEVICE void find_side(const Linearization *at, const Reals *view, int32_t view_i
   const Projection seen =
       project_records(at, view, splat_index(view_index), position, point, weight);
   Reals E[2][3];
-  view_jacobian(&seen, side->F);
+  view_jacobian(&seen, view, side->F);
   point_jacobian(&seen, view, E);
   UNROLLED (i, 2) apply_factor(factor, E[i], side->Q[i]);
 }

@@ -65,22 +65,25 @@ DEVICE Indices stream_index(const int32_t *base, uint32_t first) {
 DEVICE Doubles load_ahead64(const double *row) { return load64(row); }
 DEVICE void prefetch(const void *first, int64_t bytes) { (void)first, (void)bytes; }
 
-/* Four numbers from each lane's record, transposed. */
-DEVICE void gather_four64(const double *base, int stride, Indices at, Doubles *out) {
+/* Two numbers from each lane's record, transposed. */
+DEVICE void gather_two64(const double *base, int stride, Indices at, Doubles *out) {
 #ifdef __AVX2__
-  UNROLLED (part, QUADS)
-    UNROLLED (pair, 2) {
-      const double *from[4];
-      UNROLLED (i, 4) from[i] = base + (size_t)(uint32_t)at[4 * part + i] * stride + 2L * pair;
-      const __m256d even = _mm256_loadu2_m128d(from[2], from[0]);
-      const __m256d odd = _mm256_loadu2_m128d(from[3], from[1]);
-      out[2L * pair].quads[part] = _mm256_unpacklo_pd(even, odd);
-      out[2L * pair + 1].quads[part] = _mm256_unpackhi_pd(even, odd);
-    }
+  UNROLLED (part, QUADS) {
+    const double *from[4];
+    UNROLLED (i, 4) from[i] = base + (size_t)(uint32_t)at[4 * part + i] * stride;
+    const __m256d even = _mm256_loadu2_m128d(from[2], from[0]);
+    const __m256d odd = _mm256_loadu2_m128d(from[3], from[1]);
+    out[0].quads[part] = _mm256_unpacklo_pd(even, odd);
+    out[1].quads[part] = _mm256_unpackhi_pd(even, odd);
+  }
 #else
   EACH_LANE (lane)
-    UNROLLED (i, 4) out[i][lane] = base[(size_t)(uint32_t)at[lane] * stride + i];
+    UNROLLED (i, 2) out[i][lane] = base[(size_t)(uint32_t)at[lane] * stride + i];
 #endif
+}
+
+DEVICE void gather64(const double *base, int stride, Indices at, int count, Doubles *out) {
+  UNROLLED (i, count / 2) gather_two64(base + 2L * i, stride, at, out + 2L * i);
 }
 
 #ifdef __AVX2__
@@ -100,7 +103,7 @@ DEVICE void transpose_halves(const __m256 rows[4], __m256 out[4]) {
 DEVICE void gather_four(const Real *base, int stride, Indices at, Reals *out) {
 #if REAL_IS_DOUBLE
   Doubles fields[4];
-  gather_four64(base, stride, at, fields);
+  gather64(base, stride, at, 4, fields);
   UNROLLED (i, 4) out[i] = narrow(fields[i]);
 #elif defined(__AVX2__)
   __m256 rows[4];
@@ -116,10 +119,6 @@ DEVICE void gather_four(const Real *base, int stride, Indices at, Reals *out) {
 
 DEVICE void gather(const Real *base, int stride, Indices at, int count, Reals *out) {
   UNROLLED (i, count / 4) gather_four(base + 4L * i, stride, at, out + 4L * i);
-}
-
-DEVICE void gather64(const double *base, int stride, Indices at, int count, Doubles *out) {
-  UNROLLED (i, count / 4) gather_four64(base + 4L * i, stride, at, out + 4L * i);
 }
 
 DEVICE void scatter_four(Real *base, int stride, Indices at, Mask mask, const Reals *values) {

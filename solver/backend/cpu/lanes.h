@@ -3,6 +3,8 @@
 
 #include "backend/cpu/doubles.h"
 
+#include <cmath>
+
 typedef Real Reals __attribute__((vector_size(LANES * sizeof(Real))));
 typedef int32_t Indices __attribute__((vector_size(LANES * sizeof(int32_t))));
 typedef Indices Mask;
@@ -98,6 +100,15 @@ DEVICE Reals arc_tangent(Reals values) {
 }
 
 DEVICE Reals reciprocal(Reals values) { return 1 / values; }
+
+DEVICE Reals multiply_add(Reals left, Reals right, Reals term) {
+#if defined(__FMA__) || defined(__ARM_FEATURE_FMA) || defined(__FP_FAST_FMA)
+  EACH_LANE (lane) term[lane] = std::fma(left[lane], right[lane], term[lane]);
+  return term;
+#else
+  return left * right + term;
+#endif
+}
 
 DEVICE bool any_lane(Mask mask) {
   int32_t any = 0;

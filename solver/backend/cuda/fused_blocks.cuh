@@ -6,7 +6,7 @@
 #pragma once
 
 #include "linear/fused_cg.h"
-#include "scene/walk.h"
+#include "scene/product_records.h"
 
 /* As many as leave each thread the registers that it needs. */
 enum { MOST_FUSED_WARPS = GENERAL_LENS ? (REAL_IS_DOUBLE ? 12 : 16) : (REAL_IS_DOUBLE ? 16 : 24) };
@@ -70,6 +70,7 @@ struct BlockEntry {
   double product; /* of S z */
   double scale, damping;
   Real row[WIDTH], column[WIDTH]; /* of the preconditioner's factor; 0 above its diagonal */
+  Fold fold;                      /* of its view; a shared lens takes that of its first */
 };
 
 DEVICE void fetch_factor(BlockFactors factors, int64_t block, BlockEntry *into) {
@@ -107,13 +108,14 @@ DEVICE uint2 partials_of(const FusedCg *args, int64_t view) {
 DEVICE BlockEntry fetch_view(const FusedCg *args, int64_t view, uint2 partials, bool has_begun) {
   if (view >= args->blocks.views) return BlockEntry{};
   BlockEntry fetched = fetch_entry(args, view, has_begun);
+  fetched.fold = fold_of(&args->pass.at, view);
   if (has_begun) fetched.product = add_partials(args, partials.x, partials.y, 1);
   return fetched;
 }
 
 /* Takes CG's step in one block, and preconditions the new residual. Adds to r'z, z'D z and z'q.
- * Returns the views' next step: z, or x once CG has stopped. */
-DEVICE double advance_block(const Progress *progress, BlockEntry *entry, double sums[CG_SUMS]) {
+ * Returns the views' next step as their records take it: z, or x once CG has stopped. */
+DEVICE Real advance_block(const Progress *progress, BlockEntry *entry, double sums[CG_SUMS]) {
   CgEntry *own = &entry->own;
   if (progress->iterations) {
     own->p = own->z + progress->beta * own->p;
@@ -132,29 +134,31 @@ DEVICE double advance_block(const Progress *progress, BlockEntry *entry, double 
     sums[2] += z * own->q;
   }
   if (progress->stopped) own->x += guessed_move(progress, z, own->p);
-  return entry->scale * (progress->stopped ? own->x : z);
+  const Real step = (Real)(entry->scale * (progress->stopped ? own->x : z));
+  const Real partners = GENERAL_LENS ? 0 : __shfl_sync(ALL_LANES, step, partner_of(own_entry()));
+  return folded_step(entry->fold, own_entry(), step, partners);
 }
 
 /* The same for a block whose vectors are in global memory. */
-DEVICE double update_block(const FusedCg *args, const Progress *progress, int64_t block,
-                           BlockEntry entry, double sums[CG_SUMS]) {
+DEVICE Real update_block(const FusedCg *args, const Progress *progress, int64_t block,
+                         BlockEntry entry, double sums[CG_SUMS]) {
   const CgVectors *v = &args->vectors;
   const int64_t at = block * WIDTH + own_entry();
-  const double step = advance_block(progress, &entry, sums);
+  const Real step = advance_block(progress, &entry, sums);
   const CgEntry own = entry.own;
   if (lane_numbers() < WIDTH)
     v->x[at] = own.x, v->p[at] = own.p, v->q[at] = own.q, v->r[at] = own.r, v->z[at] = own.z;
   return step;
 }
 
-DEVICE Real *step_in_record(const FusedCg *args, int64_t view) {
-  return (Real *)args->pass.at.views + view * RECORD_SIZE + AT_STEP;
+DEVICE Real *step_in_record(const FusedCg *args, int64_t view, int entry) {
+  return in_product_record(&args->pass.at, (int32_t)view, PRODUCT_AT_STEP + entry);
 }
 
 DEVICE void hand_lens_step(const FusedCg *args, int64_t first_view, int64_t end, int64_t stride,
                            const Real *step) {
   for (int64_t view = first_view; view < end; view += stride)
-    UNROLLED (j, LENS_SIZE) step_in_record(args, view)[POSE_SIZE + j] = step[POSE_SIZE + j];
+    UNROLLED (j, LENS_SIZE) *step_in_record(args, view, POSE_SIZE + j) = step[POSE_SIZE + j];
 }
 
 /* After the pass by view: this lane's sum over the runs that its warp has just stored. */
@@ -199,13 +203,14 @@ DEVICE void update_main_lenses(const FusedCg *args, const Progress *progress, Ma
   const int32_t *starts = args->blocks.shared_starts + lens;
   const int32_t first_view = starts[0], end = starts[1];
   BlockEntry fetched = fetch_entry(args, block, false);
+  fetched.fold = fold_of(&args->pass.at, first_view);
   if (has_product) fetched.product = add_warps(lenses, lens * LENS_SIZE + entry - POSE_SIZE);
   if (progress->iterations && has_entry) fetched.own = lenses->entries[lens][entry];
   double own_sums[CG_SUMS] = {};
-  const double step = advance_block(progress, &fetched, own_sums);
+  const Real step = advance_block(progress, &fetched, own_sums);
   if (has_entry) {
     lenses->entries[lens][entry] = fetched.own;
-    lenses->steps[lens][entry] = (Real)step;
+    lenses->steps[lens][entry] = step;
   }
   if (has_entry && blockIdx.x == 0) {
     args->vectors.x[block * WIDTH + entry] = fetched.own.x;
@@ -236,8 +241,9 @@ DEVICE void update_other_lenses(const FusedCg *args, const Progress *progress,
         for (int other = 1; other < warp_count(); other++) product += by_warp[other][lane];
       BlockEntry fetched = fetch_entry(args, args->blocks.views + i, progress->iterations);
       fetched.product = product;
-      const double step = update_block(args, progress, args->blocks.views + i, fetched, sums);
-      if (lane < WIDTH) steps[lane] = (Real)step;
+      fetched.fold = fold_of(&args->pass.at, starts[0]);
+      const Real step = update_block(args, progress, args->blocks.views + i, fetched, sums);
+      if (lane < WIDTH) steps[lane] = step;
     }
     __syncthreads();
     hand_lens_step(args, starts[0] + threadIdx.x, starts[1], blockDim.x, steps);
@@ -249,9 +255,9 @@ DEVICE void update_blocks(const FusedCg *args, const Progress *progress, BlockEn
                           MainLenses *lenses, double sums[CG_SUMS]) {
   for (int64_t view = first_work(); view < args->blocks.views; view += work_stride()) {
     const uint2 next_partials = partials_of(args, view + work_stride());
-    const double step = update_block(args, progress, view, entry, sums);
+    const Real step = update_block(args, progress, view, entry, sums);
     if (lane_numbers() < (view < args->blocks.shared_views ? (int)POSE_SIZE : (int)WIDTH))
-      step_in_record(args, view)[lane_numbers()] = (Real)step;
+      *step_in_record(args, view, lane_numbers()) = step;
     entry = fetch_view(args, view + work_stride(), next_partials, progress->iterations);
   }
   update_main_lenses(args, progress, lenses, sums);

@@ -44,6 +44,8 @@ DEVICE Doubles reciprocal_root64(Doubles values) { return inverse_root(values); 
 DEVICE Reals reciprocal_root(Reals values) {
   return REAL_IS_DOUBLE ? reciprocal_root64(values) : rsqrt(values);
 }
+/* Rounded alike wherever it is compiled. */
+DEVICE Reals multiply_add(Reals left, Reals right, Reals term) { return fma(left, right, term); }
 DEVICE Indices whole(Reals values) { return (Indices)values; }
 DEVICE Indices whole64(Doubles values) { return (Indices)values; }
 DEVICE bool any_lane(Mask mask) { return __any_sync(ALL_LANES, mask); }
@@ -102,7 +104,7 @@ template <class Scalar> DEVICE void read_record(const Scalar *record, int count,
 }
 
 /* The first `count` numbers of each lane's record, or of one for all. Records are 16 bytes
- * apart or a multiple, and `count` is a multiple of 4. */
+ * apart or a multiple, and `count` is a multiple of 4, or for gather64 of 2. */
 DEVICE void gather(const Real *base, int stride, Indices at, int count, Reals *out) {
   read_record(base + (size_t)(uint32_t)at * stride, count, out);
 }

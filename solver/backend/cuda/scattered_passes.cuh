@@ -3,9 +3,8 @@
  * together, a row ahead, and it reaches its lane through shared memory. */
 #include "jacobian/products.h"
 
-enum { RECORD_PACKETS = RECORD_SIZE / Packet<Real>::SIZE };
 /* An odd number of packets keeps the lanes' reads in different banks. */
-typedef Packet<Real> RowOfRecords[LANES][RECORD_PACKETS | 1];
+typedef Packet<Real> RowOfRecords[LANES][PRODUCT_PACKETS | 1];
 
 DEVICE void request_packet(Packet<Real> *to, const Packet<Real> *from) {
 #if __CUDA_ARCH__ >= 800
@@ -21,22 +20,24 @@ DEVICE void request_packet(Packet<Real> *to, const Packet<Real> *from) {
 
 DEVICE void request_records(RowOfRecords row, const Linearization *at, Indices views) {
   const unsigned lane = lane_numbers();
-  const unsigned shift = (view_in(views) - lane) * RECORD_PACKETS;
-  UNROLLED (round, RECORD_PACKETS) {
-    const unsigned packet = round * LANES + lane, owner = packet / RECORD_PACKETS;
-    const unsigned from = __shfl_sync(ALL_LANES, shift, owner) + packet;
-    request_packet(&row[owner][packet - owner * RECORD_PACKETS],
-                   (const Packet<Real> *)at->views + from);
+  const unsigned first = first_packet(view_in(views));
+  UNROLLED (round, PRODUCT_PACKETS) {
+    const unsigned packet = round * LANES + lane, owner = packet / PRODUCT_PACKETS;
+    const unsigned place = packet % PRODUCT_PACKETS, base = __shfl_sync(ALL_LANES, first, owner);
+    request_packet(&row[owner][place],
+                   (const Packet<Real> *)product_records(at) + later_packet(base, place));
   }
 }
 
-DEVICE void receive_record(const RowOfRecords row, Reals view[RECORD_SIZE]) {
+DEVICE void receive_record(const RowOfRecords row, Reals view[STEPPED_VIEW]) {
+  Reals record[PRODUCT_RECORD];
 #if __CUDA_ARCH__ >= 800
   asm volatile("cp.async.wait_all;" ::: "memory");
 #endif
   __syncwarp();
-  read_record(row[lane_numbers()]->values, RECORD_SIZE, view);
+  read_record(row[lane_numbers()]->values, PRODUCT_RECORD, record);
   __syncwarp();
+  unfold_view(record, view);
 }
 
 DEVICE void walk_scattered_slice(const Layout *layout, const Linearization *at, Slice slice,
@@ -49,7 +50,7 @@ DEVICE void walk_scattered_slice(const Layout *layout, const Linearization *at, 
   const uint32_t end_slot = (uint32_t)walk.track.end_slot;
   for (uint32_t slot = (uint32_t)walk.track.first_slot; slot < end_slot; slot += LANES) {
     const Indices views = next;
-    Reals view[RECORD_SIZE];
+    Reals view[STEPPED_VIEW];
     receive_record(row, view);
     next = after;
     if (end_slot - slot > 2 * LANES) after = stream_index(layout->slot_views, slot + 2 * LANES);
@@ -59,7 +60,7 @@ DEVICE void walk_scattered_slice(const Layout *layout, const Linearization *at, 
   end_slice(at, &walk);
 }
 
-KERNEL(scattered_point_pass, TEAMS) {
+KERNEL(scattered_point_pass, TEAMS, REAL_IS_DOUBLE || GENERAL_LENS ? 1 : 8) {
   __shared__ RowOfRecords rows[BLOCK_THREADS / LANES];
   const Slice slice = args->layout.slice[index];
   IN_OWN_CASE(args->at,

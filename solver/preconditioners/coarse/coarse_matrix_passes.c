@@ -45,7 +45,7 @@ KERNEL(sum_sightings, TEAMS) {
              lens_weights);
     const Projection seen = project_records(at, view, view_index, position, point, weight);
     point_jacobian(&seen, view, E);
-    view_jacobian(&seen, F);
+    view_jacobian(&seen, view, F);
     UNROLLED (k, 2) {
       Doubles row[GRAM_ORDER];
       UNROLLED (i, 3) row[i] = widen(E[k][i]);
