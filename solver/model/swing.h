@@ -30,10 +30,12 @@ DEVICE void split_rotation(const Doubles quaternion[4], Reals out[4]) {
 /* v + h (g x v + g x (g x v)), with h = 2 / (1 + |g|^2). The inverse has -g. */
 DEVICE void swing(Reals g0, Reals g1, const Reals v[3], Reals out[3]) {
   const Reals h = 2 * reciprocal(multiply_add(g0, g0, multiply_add(g1, g1, splat(1))));
-  const Reals t = h * (v[2] + g0 * v[1] - g1 * v[0]);
+  const Reals across = h * (g0 * v[1] - g1 * v[0]);
+  const Reals t = h * v[2] + across;
   out[0] = v[0] + g1 * t;
   out[1] = v[1] - g0 * t;
-  out[2] = t - v[2];
+  /* As t - v[2], the depth would have twice the error, and CG would break down sooner. */
+  out[2] = (h - 1) * v[2] + across;
 }
 
 /* Turns the first two coordinates in place. */
