@@ -152,12 +152,18 @@ static int common_distortion(const sheaf_problem *problem) {
   return common;
 }
 
+/* Of a view's record: a general view has one kind, and a narrow one has two. */
+static size_t record_bytes(const Backend *backend, size_t narrow_reals) {
+  const size_t reals = backend->variant & VARIANT_GENERAL ? (size_t)GENERAL_RECORD : narrow_reals;
+  return reals * backend_real_bytes(backend);
+}
+
 static void allocate_linearization(Scene *scene, const Settings *settings) {
   Backend *backend = scene->backend;
   const Layout *layout = &scene->layout;
   const size_t real = backend_real_bytes(backend);
   Linearization *at = &scene->at;
-  at->views = backend_zeros(backend, layout->views, view_record_bytes(scene));
+  at->views = backend_zeros(backend, layout->views, record_bytes(backend, NARROW_RECORD));
   if (!(backend->variant & VARIANT_GENERAL))
     at->folded_views = backend_allocate(backend, layout->views, FOLDED_RECORD * real);
   at->points = backend_allocate(backend, layout->points, POINT_RECORD * real);
@@ -190,8 +196,7 @@ static bool is_scattered(const Scene *scene) {
   enum { CACHE_BYTES = 1 << 18 };
   Backend *backend = scene->backend;
   const bool is_general = backend->variant & VARIANT_GENERAL;
-  const int64_t reals = is_general ? (int)GENERAL_RECORD : (int)FOLDED_RECORD;
-  const int64_t cached_views = CACHE_BYTES / (reals * (int64_t)backend_real_bytes(backend));
+  const int64_t cached_views = CACHE_BYTES / (int64_t)record_bytes(backend, FOLDED_RECORD);
   return backend_is_device(backend) && !(is_general && scene->at.first_sharers) &&
          scene->layout.views > cached_views && nearby_views(backend, &scene->layout) > cached_views;
 }

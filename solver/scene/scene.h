@@ -59,13 +59,9 @@ typedef struct Scene {
   double *imported_views, *exported_views;
 } Scene;
 
-/* A view's state, in doubles, and its record; see model/view.h. */
+/* A view's state, in doubles; see model/view.h. */
 static inline int64_t view_state_size(const Scene *scene) {
   return scene->backend->variant & VARIANT_GENERAL ? (int)GENERAL_STATE : (int)NARROW_STATE;
-}
-static inline size_t view_record_bytes(const Scene *scene) {
-  const size_t reals = scene->backend->variant & VARIANT_GENERAL ? GENERAL_RECORD : NARROW_RECORD;
-  return reals * backend_real_bytes(scene->backend);
 }
 
 /* Whether these settings let the problem use the narrow family of lenses. */
