@@ -13,6 +13,7 @@
 
 static const double LEAST_RATIO = 1e-3;
 static const double LEAST_RADIUS = 1e-32;
+static const double SMALL_DECREASE = 1e-2; /* of the cost */
 enum { MOST_INVALID_STEPS = 5 };
 
 /* A float position is good to 2^-24 of its distance from the origin, and a split one to 2^-48. */
@@ -26,9 +27,10 @@ typedef struct Minimizer {
   sheaf_summary *summary;
   TrustRegion region;
   double began, cost;
-  bool has_moved; /* since the last import */
-  bool is_fresh;  /* no step has been computed at these parameters */
-  bool is_stale;  /* the engine's evaluation is not of these parameters */
+  double mean_sensitivity; /* of the points at the start */
+  bool has_moved;          /* since the last import */
+  bool is_fresh;           /* no step has been computed at these parameters */
+  bool is_stale;           /* the engine's evaluation is not of these parameters */
   bool is_over;
   int invalid_steps;
 } Minimizer;
@@ -124,6 +126,13 @@ static void test_tolerances(Minimizer *self, const Report *report, const sheaf_i
     stop(self, SHEAF_CONVERGED, "The cost changed by less than function_tolerance.");
 }
 
+/* Rounding in the points near a camera matters once little is left to gain. Before that, steps are
+ * so long that such a point, held back, might end up behind its camera. */
+static void guard_near_points(const Minimizer *self, const sheaf_iteration *step) {
+  if (step->breakdown || (step->accepted && step->cost_change < SMALL_DECREASE * self->cost))
+    self->engine->scene.mean_sensitivity = self->mean_sensitivity;
+}
+
 static void accept(Minimizer *self, const Report *report, sheaf_iteration *step) {
   scene_swap_parameters(&self->engine->scene);
   self->cost = report->cost;
@@ -201,6 +210,7 @@ static void take_step(Minimizer *self) {
   sheaf_iteration step = {.linear_iterations = report.linear_iterations,
                           .breakdown = breakdown_in(&report)};
   if (!backend_failed(&self->engine->backend)) judge(self, &report, &step);
+  guard_near_points(self, &step);
   if (!isfinite(step.gradient_norm)) step.gradient_norm = 0;
   self->summary->accepted_steps += step.accepted;
   self->summary->rejected_steps += !step.accepted;
@@ -225,9 +235,13 @@ static sheaf_status refuse_start(const sheaf_problem *problem, sheaf_error *erro
 }
 
 static bool start(Minimizer *self) {
-  scene_split_positions(&self->engine->scene, false);
+  Scene *scene = &self->engine->scene;
+  scene_split_positions(scene, false);
+  scene->mean_sensitivity = 0;
   const Report report = evaluate_current(self);
   if (!isfinite(report.cost)) return false;
+  if (report.sensitivity_sum > 0)
+    self->mean_sensitivity = report.sensitivity_sum / report.sensed_points;
   self->cost = self->summary->initial_cost = report.cost;
   sheaf_iteration first = {.accepted = true};
   follow_reach(self, report.reach, &first);

@@ -14,6 +14,8 @@ Report ranks_report(Ranks *ranks, Report own) {
     const Report *more = &ranks->reports[rank];
     all.cost += more->cost;
     all.reach = larger(all.reach, more->reach);
+    all.sensitivity_sum += more->sensitivity_sum;
+    all.sensed_points += more->sensed_points;
     all.points.decrease += more->points.decrease;
     all.points.step_square += more->points.step_square;
     all.points.parameter_square += more->points.parameter_square;

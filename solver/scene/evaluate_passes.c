@@ -3,6 +3,7 @@
  * Residuals are found in fp64. C and g are summed in fp64 too, but from the rounded Jacobians and
  * residuals that the products use: S is a Schur complement, and so positive definite, only if all
  * its parts come from the same Jacobian. */
+#include "scene/near_points.h"
 #include "scene/point_block.h"
 #include "scene/scene_passes.h"
 #include "scene/usual_cases.h"
@@ -236,6 +237,12 @@ DEVICE void evaluate_slice(const ScenePass *args, const Linearization *at, int64
     if (!any_lane(tried)) break;
   }
 
+  if (!REAL_IS_DOUBLE && !args->move.step) {
+    add_lanes(&totals->sum[1], choose64(track.leads, sensitivity_of(&state.normal), splat64(0)));
+    add_lanes(&totals->sum[2], widen(one_if(track.leads)));
+  }
+  if (!REAL_IS_DOUBLE && args->mean_sensitivity > 0)
+    stiffen_near_points(args->mean_sensitivity, &state.normal);
   if (any_lane(is_free == 0)) {
     UNROLLED (i, 6) state.normal.C[i] = choose64(is_free, state.normal.C[i], splat64(0));
     UNROLLED (i, 3) state.normal.g[i] = choose64(is_free, state.normal.g[i], splat64(0));
@@ -255,7 +262,11 @@ DEVICE void report_evaluation(const ScenePass *args, const Totals *totals) {
   Report *report = args->report;
   report->cost = totals->sum[0];
   report->reach = totals->peak[1];
-  if (!args->move.step) return;
+  if (!args->move.step) {
+    report->sensitivity_sum = totals->sum[1];
+    report->sensed_points = totals->sum[2];
+    return;
+  }
   report->points.decrease = totals->sum[1];
   report->points.step_square = totals->sum[2];
   report->points.parameter_square = totals->sum[3];

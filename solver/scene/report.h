@@ -20,6 +20,8 @@ typedef struct StepPart {
 typedef struct Report {
   double cost;
   double reach; /* the most that any point's distance from the origin is of its depth */
+  /* Without a step and below fp64: the sum of the points' sensitivities, and their count. */
+  double sensitivity_sum, sensed_points;
   StepPart views, points;
   double decrease;           /* b'x - x'Ax/2, for the system that the linear solver was given */
   int32_t linear_iterations; /* 0 until the linear solver has stopped */

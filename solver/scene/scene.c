@@ -8,6 +8,7 @@ static ScenePass pass_of(const Scene *scene, const Move *move) {
                      .to = move->step ? scene->candidate : scene->current,
                      .move = *move,
                      .loss = scene->loss,
+                     .mean_sensitivity = scene->mean_sensitivity,
                      .report = scene->report};
 }
 

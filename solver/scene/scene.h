@@ -52,6 +52,7 @@ typedef struct Scene {
   bool is_scattered;            /* nearby points see more views than a multiprocessor can cache */
   void *view_lows, *point_lows; /* kept while they are not in use */
   double next_lambda;           /* of the last evaluation, until the points are next damped */
+  double mean_sensitivity;      /* see near_points.h; 0 leaves those points as they are */
   /* On the host. */
   int32_t *view_poses;  /* by view: its pose in the problem */
   int32_t *owners;      /* as in Blocks */

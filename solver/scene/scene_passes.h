@@ -10,6 +10,7 @@ typedef struct ScenePass {
   Parameters from, to;
   Move move; /* without a step, `from` is evaluated as it is */
   Loss loss;
+  double mean_sensitivity;
   Report *report;
 } ScenePass;
 
