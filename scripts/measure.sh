@@ -134,6 +134,8 @@ measure_scale() {
   solve scale-1 large.txt "${fixed_work[@]}"
   solve scale-10-points "$grown,cameras=13682" "${fixed_work[@]}"
   solve scale-10 "$grown,cameras=136820" "${fixed_work[@]}"
+  solve scale-aerial-1 generated:aerial,cameras=29000,points=5800000,seed=1 "${fixed_work[@]}"
+  solve scale-aerial-10 generated:aerial,cameras=290000,points=58000000,seed=1 "${fixed_work[@]}"
 }
 
 # write_model PROBLEM NAME SHARED MODEL: PROBLEM-own with other cameras, in the binary format. If

@@ -40,11 +40,14 @@ HEADLINE = {
     "final-93": "final-93",
     "large": "a made problem the size of final-13682",
 }
-SCALES = {
-    "large": "scale-1",
-    "ten times the points": "scale-10-points",
-    "ten times the points and cameras": "scale-10",
-}
+# A row's label, its log, and the log that it is compared with.
+SCALES = (
+    ("large", "scale-1", "scale-1"),
+    ("large, ten times the points", "scale-10-points", "scale-1"),
+    ("large, ten times the points and cameras", "scale-10", "scale-1"),
+    ("an aerial grid of 29 million observations", "scale-aerial-1", "scale-aerial-1"),
+    ("that grid, ten times the points and cameras", "scale-aerial-10", "scale-aerial-1"),
+)
 CAMERAS = {
     "BAL": "bal",
     "a `RADIAL` for each image": "own",
@@ -266,9 +269,9 @@ def step_and_ratio(name: str, base: str) -> str:
 
 def scale(_: Reports) -> str:
     rows = []
-    for label, name in SCALES.items():
-        size, base = (single_log(log)["peak_device_bytes"] for log in (name, "scale-1"))
-        rows.append([label, step_and_ratio(name, "scale-1"),
+    for label, name, base_name in SCALES:
+        size, base = (single_log(log)["peak_device_bytes"] for log in (name, base_name))
+        rows.append([label, step_and_ratio(name, base_name),
                      f"{megabytes(size)} ({rounded(size / base)}×)"])
     return table(["Problem", "Step, ms", "Device, MB"], rows)
 
