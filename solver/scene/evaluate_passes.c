@@ -237,10 +237,8 @@ DEVICE void evaluate_slice(const ScenePass *args, const Linearization *at, int64
     if (!any_lane(tried)) break;
   }
 
-  if (!REAL_IS_DOUBLE && !args->move.step) {
+  if (!REAL_IS_DOUBLE && !args->move.step)
     add_lanes(&totals->sum[1], choose64(track.leads, sensitivity_of(&state.normal), splat64(0)));
-    add_lanes(&totals->sum[2], widen(one_if(track.leads)));
-  }
   if (!REAL_IS_DOUBLE && args->mean_sensitivity > 0)
     stiffen_near_points(args->mean_sensitivity, &state.normal);
   if (any_lane(is_free == 0)) {
@@ -264,7 +262,7 @@ DEVICE void report_evaluation(const ScenePass *args, const Totals *totals) {
   report->reach = totals->peak[1];
   if (!args->move.step) {
     report->sensitivity_sum = totals->sum[1];
-    report->sensed_points = totals->sum[2];
+    report->sensed_points = (double)args->layout.points;
     return;
   }
   report->points.decrease = totals->sum[1];
