@@ -9,7 +9,7 @@
 #include <math.h>
 #include <omp.h>
 
-enum { FEW_VIEWS = 8, LEAST_CHAIN_VIEWS = 150, WIDTH_A_HOP = 5, LONGEST_SEARCH = 64 };
+enum { FEW_VIEWS = 8, LEAST_CHAIN_VIEWS = 150, WIDTH_A_HOP = 5 };
 
 static int resolve_constant(const Settings *settings, const sheaf_problem *problem) {
   int constant = settings->constant & ~(CONSTANT_AUTO | CONSTANT_NONE);
@@ -75,8 +75,7 @@ static void keep_tolerance_constant(sheaf_options *options, const sheaf_problem 
 static bool needs_coarse_grid(const Settings *settings, Backend *backend, const Layout *layout) {
   if (settings->constant & (CONSTANT_POINTS | CONSTANT_POSES)) return false; /* nothing can bend */
   if (layout->views < LEAST_CHAIN_VIEWS) return false;
-  const int32_t hops =
-      (int32_t)fmin(ceil(sqrt((double)layout->views / WIDTH_A_HOP)), LONGEST_SEARCH);
+  const int32_t hops = (int32_t)ceil(sqrt((double)layout->views / WIDTH_A_HOP));
   return has_chain(backend, layout, hops);
 }
 

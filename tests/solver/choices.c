@@ -7,16 +7,16 @@
 
 #include <stdlib.h>
 
-/* Point i is seen by the views from i to i + reach, so a hop goes `reach` views on. */
-static sheaf_problem *make_chain(int views, int reach) {
-  const int points = views - reach, count = points * (reach + 1);
+/* Point i is seen by the view i * stride and the next `reach`, so a hop goes that many views on. */
+static sheaf_problem *make_strided_chain(int views, int reach, int stride) {
+  const int points = (views - reach - 1) / stride + 1, count = points * (reach + 1);
   sheaf_problem *scene = make_scene((SceneRecipe){.poses = views, .points = points, .longest = 3});
   sheaf_arrays arrays = *sheaf_problem_arrays(scene);
   int32_t *poses = calloc(count, sizeof *poses), *seen = calloc(count, sizeof *seen);
   double *pixels = calloc(count, 2 * sizeof *pixels);
   for (int i = 0; i < count; i++) {
     seen[i] = i / (reach + 1);
-    poses[i] = seen[i] + i % (reach + 1);
+    poses[i] = seen[i] * stride + i % (reach + 1);
   }
   arrays.observation_count = count;
   arrays.observation_poses = poses;
@@ -29,6 +29,10 @@ static sheaf_problem *make_chain(int views, int reach) {
   free(poses);
   sheaf_problem_free(scene);
   return chain;
+}
+
+static sheaf_problem *make_chain(int views, int reach) {
+  return make_strided_chain(views, reach, 1);
 }
 
 static void assert_chosen(sheaf_problem *problem, const char *given, const char *name,
@@ -70,6 +74,17 @@ static void only_a_long_chain_gets_a_coarse_grid(void **state) {
   assert_chosen(thick, "", "preconditioner", "schur_jacobi");
   sheaf_problem_free(thick);
   sheaf_problem_free(thin);
+}
+
+/* 25,201 views make a chain from 71 hops on. These have 72 and 70. */
+static void more_views_need_more_hops(void **state) {
+  (void)state;
+  sheaf_problem *narrow = make_strided_chain(25201, 350, 350);
+  sheaf_problem *wide = make_strided_chain(25201, 360, 360);
+  assert_chosen(narrow, "", "preconditioner", "two_grid");
+  assert_chosen(wide, "", "preconditioner", "schur_jacobi");
+  sheaf_problem_free(wide);
+  sheaf_problem_free(narrow);
 }
 
 /* Gives the first `strays` views a point each, which they alone see. */
@@ -176,6 +191,7 @@ int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(hops_are_counted),
       cmocka_unit_test(only_a_long_chain_gets_a_coarse_grid),
+      cmocka_unit_test(more_views_need_more_hops),
       cmocka_unit_test(a_chain_is_found_behind_stray_views),
       cmocka_unit_test(one_free_principal_point_takes_the_wider_lenses),
       cmocka_unit_test(few_views_are_solved_tightly),
