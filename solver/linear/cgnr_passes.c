@@ -11,7 +11,7 @@ KERNEL(prepare_cgnr_points, TEAMS) {
   const Mask exists = wanted < count;
   const Indices point = choose_index(exists, wanted, splat_index(count - 1));
   const PointNormal normal = load_normal(&args->at, args->all_points, point);
-  const Mask is_free = below64(splat64(0), normal.C[0] + normal.C[2] + normal.C[5]);
+  const Mask is_free = is_free_point(&normal);
   Doubles damping[3];
   point_damping(&args->at, args->all_points, point, &normal, args->lambda, damping);
   UNROLLED (i, 3) {

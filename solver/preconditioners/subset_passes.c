@@ -18,7 +18,7 @@ KERNEL(damp_subset_points, TEAMS) {
   const Indices point = choose_index(exists, wanted, splat_index(0));
   const Indices place = load_at_index(args->places, point);
   const PointNormal whole = load_normal(&args->whole, stride, place);
-  const Mask is_free = below64(splat64(0), whole.C[0] + whole.C[2] + whole.C[5]);
+  const Mask is_free = is_free_point(&whole);
   PointNormal part = load_normal(&args->part, stride, point);
   Doubles damping[3];
   point_damping(&args->whole, stride, place, &whole, args->lambda, damping);

@@ -13,12 +13,8 @@
 #define STIFFENING_RATE 1e-7
 #define MOST_STIFFENING 3e-5
 
-DEVICE Doubles squared_sensitivity(const PointNormal *normal) {
-  return normal->C[0] + normal->C[2] + normal->C[5];
-}
-
 DEVICE Doubles sensitivity_of(const PointNormal *normal) {
-  const Doubles square = squared_sensitivity(normal);
+  const Doubles square = trace_of(normal);
   return choose64(below64(splat64(0), square), square * reciprocal_root64(square), splat64(0));
 }
 
@@ -26,7 +22,7 @@ DEVICE Doubles sensitivity_of(const PointNormal *normal) {
  * those of the others. */
 DEVICE void stiffen_near_points(double mean_sensitivity, PointNormal *normal) {
   const double least = NEAR_SENSITIVITY * mean_sensitivity;
-  const Mask is_near = below64(splat64(least * least), squared_sensitivity(normal));
+  const Mask is_near = below64(splat64(least * least), trace_of(normal));
   if (!any_lane(is_near)) return;
   const Doubles excess = (sensitivity_of(normal) - least) * reciprocal64(splat64(mean_sensitivity));
   const Doubles share = -larger64(-STIFFENING_RATE * excess, splat64(-MOST_STIFFENING));

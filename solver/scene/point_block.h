@@ -7,6 +7,15 @@ typedef struct PointNormal {
   Doubles C[6], g[3];
 } PointNormal;
 
+DEVICE Doubles trace_of(const PointNormal *normal) {
+  return normal->C[0] + normal->C[2] + normal->C[5];
+}
+
+/* A held point's C is zero. */
+DEVICE Mask is_free_point(const PointNormal *normal) {
+  return below64(splat64(0), trace_of(normal));
+}
+
 /* out = L v, and out = L'L v, for a lower triangle. */
 #define DEFINE_FACTOR_PRODUCTS(once, twice, Type)                                                  \
   DEVICE void once(const Type L[6], const Type v[3], Type out[3]) {                                \
@@ -64,7 +73,7 @@ DEVICE void store_normal(const Linearization *at, int64_t stride, const Track *t
 /* Marquardt's diagonal. */
 DEVICE void point_damping(const Linearization *at, int64_t stride, Indices point,
                           const PointNormal *normal, double lambda, Doubles damping[3]) {
-  const Doubles trace = normal->C[0] + normal->C[2] + normal->C[5];
+  const Doubles trace = trace_of(normal);
   UNROLLED (i, 3) {
     Doubles diagonal = normal->C[lower_at(i, i)];
     if (at->clamps_damping) {
@@ -82,7 +91,7 @@ DEVICE void point_damping(const Linearization *at, int64_t stride, Indices point
  * damping, so one that rounding puts there is raised. */
 DEVICE void factor_point(const PointNormal *normal, const Doubles damping[3], Doubles L[6]) {
   const Doubles *C = normal->C;
-  const Mask is_free = below64(splat64(0), C[0] + C[2] + C[5]);
+  const Mask is_free = is_free_point(normal);
   const Doubles zero = splat64(0);
   L[0] = choose64(is_free, reciprocal_root64(C[0] + damping[0]), zero);
   const Doubles l10 = C[1] * L[0];

@@ -72,7 +72,7 @@ KERNEL(factor_seen_points, TEAMS) {
   Doubles L[6];
   Doubles position[3];
   point_damping(&args->at, stride, point, &normal, args->lambda, damping);
-  const Mask is_free = below64(splat64(0), normal.C[0] + normal.C[2] + normal.C[5]);
+  const Mask is_free = is_free_point(&normal);
   UNROLLED (i, 6) normal.C[i] = splat64(0);
   EACH_LANE (lane) {
     const uint32_t *starts = space->sightings.point_starts + LANE(point, lane);
