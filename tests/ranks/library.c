@@ -1,6 +1,5 @@
 /* Several ranks against a single process, and a failure on one of them. */
 #include "minimizer/solver.h"
-#include "model/rotation.h"
 #include "ranks/threads.h"
 #include "scene/pose_order.h"
 #include "support/program.h"
@@ -191,11 +190,8 @@ static void two_ranks_halve_the_memory(void **state) {
 /* Only the last rank's own report shows that this point is too near a camera for floats. */
 static void move_last_point_to_depth(sheaf_problem *problem, double depth) {
   const int64_t last = problem->arrays.observation_count - 1;
-  double frame[FRAME_SIZE], offset[3];
-  frame_of_pose(problem->poses + POSE_SIZE * (int64_t)problem->observation_poses[last], frame);
-  unrotate_vector(frame, (double[]){0, 0, -depth}, offset);
-  for (int i = 0; i < 3; i++)
-    problem->points[3 * problem->observation_points[last] + i] = frame[AT_CENTRE + i] + offset[i];
+  place_point(problem, problem->observation_points[last], problem->observation_poses[last],
+              (double[]){0, 0, -depth});
 }
 
 static void all_ranks_change_precision_together(void **state) {

@@ -4,8 +4,6 @@
 #include "support/scenes.h"
 #include "support/testing.h"
 
-#include <string.h>
-
 enum { SEEDS = 24, POSES = 20, NEAR_POINTS = 4, TRACK = 3 };
 
 static double slope_from_axis(const sheaf_problem *problem, int64_t pose, const double *point) {
@@ -20,11 +18,8 @@ static double slope_from_axis(const sheaf_problem *problem, int64_t pose, const 
 /* Puts a point just before the pose of its own number, at 1/750 of the usual depth. Its other views
  * are those with the best sight of it. */
 static void bring_near(sheaf_problem *problem, int32_t point) {
-  double *position = problem->points + 3L * point;
-  double frame[7];
-  frame_of_pose(problem->poses + 6L * point, frame);
-  unrotate_vector(frame, (double[]){0.003, -0.002, -0.008}, position);
-  for (int j = 0; j < 3; j++) position[j] += frame[4 + j];
+  place_point(problem, point, point, (double[]){0.003, -0.002, -0.008});
+  const double *position = problem->points + 3L * point;
   double slopes[POSES];
   for (int pose = 0; pose < POSES; pose++)
     slopes[pose] = pose == point ? 0 : slope_from_axis(problem, pose, position);
@@ -40,11 +35,8 @@ static void bring_near(sheaf_problem *problem, int32_t point) {
 static sheaf_problem *scene_with_near_points(uint64_t seed) {
   sheaf_problem *problem =
       make_scene((SceneRecipe){.poses = POSES, .points = 1500, .longest = TRACK, .seed = seed});
-  const int64_t count = problem->arrays.observation_count;
   for (int32_t point = 0; point < NEAR_POINTS; point++) bring_near(problem, point);
-  memset(problem->pixels, 0, count * sizeof(double[2]));
-  assert_int_equal(sheaf_problem_residuals(problem, problem->pixels, NULL), SHEAF_OK);
-  for (int64_t i = 0; i < 2 * count; i++) problem->pixels[i] += 0.3 * test_normal(&seed);
+  observe_anew(problem, 0.3, &seed);
   return problem;
 }
 

@@ -60,11 +60,7 @@ static void split_far_apart(sheaf_problem *problem) {
 }
 
 static void place_first_point(sheaf_problem *problem, double aside) {
-  double frame[7];
-  double offset[3];
-  frame_of_pose(problem->poses + 6L * problem->observation_poses[0], frame);
-  unrotate_vector(frame, (double[]){aside, 0, -1e-9}, offset);
-  for (int j = 0; j < 3; j++) problem->points[j] = frame[4 + j] + offset[j];
+  place_point(problem, 0, problem->observation_poses[0], (double[]){aside, 0, -1e-9});
 }
 
 static void touch_a_camera(sheaf_problem *problem) {
@@ -101,10 +97,7 @@ static const Oddity ODDITIES[] = {
 
 /* Returns the cost of the true scene, which no optimum exceeds. */
 static double observe_and_disturb(sheaf_problem *problem, uint64_t seed) {
-  const int64_t count = 2 * problem->arrays.observation_count;
-  memset(problem->pixels, 0, count * sizeof(double));
-  assert_int_equal(sheaf_problem_residuals(problem, problem->pixels, NULL), SHEAF_OK);
-  for (int64_t i = 0; i < count; i++) problem->pixels[i] += 0.3 * test_normal(&seed);
+  observe_anew(problem, 0.3, &seed);
   const double cost = plain_cost_of(problem);
   for (int64_t i = 3; i < 3 * problem->arrays.point_count; i++)
     problem->points[i] += 0.03 * test_normal(&seed);

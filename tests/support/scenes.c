@@ -1,6 +1,8 @@
 #include "support/scenes.h"
 
 #include "model/camera_table.h"
+#include "model/rotation.h"
+#include "problem/problem.h"
 #include "support/testing.h"
 
 #include <math.h>
@@ -96,6 +98,21 @@ sheaf_problem *copy_problem(const sheaf_problem *problem) {
   sheaf_problem *copy = NULL;
   CHECKED(sheaf_problem_create(sheaf_problem_arrays(problem), &copy, &error));
   return copy;
+}
+
+void place_point(sheaf_problem *problem, int64_t point, int64_t pose, const double in_frame[3]) {
+  double frame[7];
+  double offset[3];
+  frame_of_pose(problem->poses + 6 * pose, frame);
+  unrotate_vector(frame, in_frame, offset);
+  for (int j = 0; j < 3; j++) problem->points[3 * point + j] = frame[4 + j] + offset[j];
+}
+
+void observe_anew(sheaf_problem *problem, double noise, uint64_t *seed) {
+  const int64_t count = 2 * problem->arrays.observation_count;
+  memset(problem->pixels, 0, count * sizeof(double));
+  CHECKED(sheaf_problem_residuals(problem, problem->pixels, &error));
+  for (int64_t i = 0; i < count; i++) problem->pixels[i] += noise * test_normal(seed);
 }
 
 double plain_cost_of(const sheaf_problem *problem) {

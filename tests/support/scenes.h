@@ -19,6 +19,10 @@ typedef struct SceneRecipe {
 /* Cameras at a distance of about 6 look at points within 2 of the origin. */
 sheaf_problem *make_scene(SceneRecipe recipe);
 sheaf_problem *copy_problem(const sheaf_problem *problem);
+/* Moves a point to these coordinates in the frame of a pose. */
+void place_point(sheaf_problem *problem, int64_t point, int64_t pose, const double in_frame[3]);
+/* Makes the pixels anew, from the present parameters and with this much noise. */
+void observe_anew(sheaf_problem *problem, double noise, uint64_t *seed);
 /* Without a loss, from sheaf_problem_residuals. */
 double plain_cost_of(const sheaf_problem *problem);
 
