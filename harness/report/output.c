@@ -55,16 +55,21 @@ FILE *output_begin(Output *output) {
   return output->stream = must_have(open_memstream(&output->bytes, &output->size));
 }
 
+static bool closes_cleanly(FILE *stream) {
+  const bool had_failed = ferror(stream);
+  return fclose(stream) == 0 && !had_failed;
+}
+
 void output_end(Output *output, const char *format, ...) {
   char name[256];
   va_list arguments;
   va_start(arguments, format);
   vsnprintf(name, sizeof name, format, arguments);
   va_end(arguments);
-  const bool whole = !ferror(output->stream) & (fclose(output->stream) == 0);
+  const bool whole = closes_cleanly(output->stream);
   FILE *file = whole ? fopen(path_in(output, output->staging, name), "wbe") : NULL;
-  const bool written =
-      file && (fwrite(output->bytes, 1, output->size, file) == output->size) & (fclose(file) == 0);
+  if (file) fwrite(output->bytes, 1, output->size, file);
+  const bool written = file && closes_cleanly(file);
   if (!written && !output->error.status) cannot_write(output, name, &output->error);
   free(output->bytes);
   text_list_add(&output->files, name);

@@ -55,7 +55,7 @@ void progress_begin(Progress *progress, const char *problem, const char *label) 
   append_time_left(progress, now, &line);
   text_append(&line, "] %s, %s", problem, label);
   const bool first_estimate =
-      progress->last_line < progress->start + 0.001 && progress->weight_done;
+      progress->last_line < progress->start + 0.001 && progress->weight_done > 0;
   if (width) {
     fprintf(stderr, "\r\033[K%.*s", width - 1, line);
   } else if (first_estimate || now - progress->last_line >= SECONDS_BETWEEN_LINES) {

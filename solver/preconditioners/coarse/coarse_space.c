@@ -71,7 +71,7 @@ static void choose_aggregates(CoarseSpace *space, const Scene *scene) {
     space->aggregates = graph.nodes;
     for (int64_t view = 0; view < views; view++)
       seers[view] =
-          scene->free_entries[view * scene->blocks.width] ? aggregates[view] : graph.nodes;
+          scene->free_entries[view * scene->blocks.width] != 0 ? aggregates[view] : graph.nodes;
     backend_upload(backend, space->seers, seers, views * sizeof *seers);
   } while (!plan_coarse_matrix(space, scene) && !backend_failed(backend));
 
