@@ -14,6 +14,7 @@
 static const double LEAST_RATIO = 1e-3;
 static const double LEAST_RADIUS = 1e-32;
 static const double SMALL_DECREASE = 1e-2; /* of the cost */
+static const double MOST_PROMISE = 100;    /* times function_tolerance */
 enum { MOST_INVALID_STEPS = 5 };
 
 /* A float position is good to 2^-24 of its distance from the origin, and a split one to 2^-48. */
@@ -117,12 +118,21 @@ static const char *breakdown_in(const Report *report) {
   return NULL;
 }
 
-static void test_tolerances(Minimizer *self, const Report *report, const sheaf_iteration *step) {
+/* A step that overshoots may come back to its first cost by chance, and the model then promises far
+ * more than the tolerance. Ceres stops there all the same. */
+static bool has_cost_settled(const Minimizer *self, double change, double model) {
+  const double allowed = self->settings->function_tolerance * self->cost;
+  return fabs(change) <= allowed &&
+         (change == 0 || model <= MOST_PROMISE * allowed || self->settings->preset == PRESET_CERES);
+}
+
+static void test_tolerances(Minimizer *self, const Report *report, const sheaf_iteration *step,
+                            double model) {
   const Settings *settings = self->settings;
   const double size = sqrt(report->views.parameter_square + report->points.parameter_square);
   if (step->step_norm <= settings->parameter_tolerance * (size + settings->parameter_tolerance))
     stop(self, SHEAF_CONVERGED, "The step was shorter than parameter_tolerance.");
-  if (fabs(step->cost_change) <= settings->function_tolerance * self->cost)
+  if (has_cost_settled(self, step->cost_change, model))
     stop(self, SHEAF_CONVERGED, "The cost changed by less than function_tolerance.");
 }
 
@@ -183,7 +193,7 @@ static void judge(Minimizer *self, const Report *report, sheaf_iteration *step) 
   const bool as_ceres = self->settings->preset == PRESET_CERES;
   const bool was_cut_short =
       report->breakdowns[BREAKDOWN_INDEFINITE] && !(as_ceres && !is_rounded(self));
-  if (!was_cut_short || self->region.radius < 1) test_tolerances(self, report, step);
+  if (!was_cut_short || self->region.radius < 1) test_tolerances(self, report, step, model);
   if (self->is_over && as_ceres) return;
   if (was_cut_short) trust_region_retreat(&self->region);
   if (step->ratio > LEAST_RATIO)

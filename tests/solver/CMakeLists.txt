@@ -1,5 +1,5 @@
 foreach(name operators matrix handles scenes sharing fused staging packing locality pose_order
-        folding near_points properties choices references)
+        folding near_points overshooting properties choices references)
   sheaf_test(solver_${name} ${name}.c BACKENDS)
 endforeach()
 sheaf_test(solver_models models.c)
