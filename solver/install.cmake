@@ -45,7 +45,7 @@ endif()
 set(object ${CMAKE_CURRENT_BINARY_DIR}/sheaf.o)
 add_custom_command(
   OUTPUT ${object}
-  COMMAND ${SHEAF_RELOCATING_LINKER} -r --force-group-allocation -o ${object} --whole-archive
+  COMMAND ${SHEAF_RELOCATING_LINKER} -r -d --force-group-allocation -o ${object} --whole-archive
           $<TARGET_FILE:sheaf_core> --no-whole-archive ${cuda_runtime}
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/seal.sh ${CMAKE_NM} ${CMAKE_OBJCOPY} ${object}
   DEPENDS sheaf_core seal.sh

@@ -70,6 +70,8 @@ static void every_allocation_of_a_solve_may_fail(void **state) {
 int main(int argc, char **argv) {
 #ifdef __SANITIZE_ADDRESS__
   return EXIT_SKIPPED; /* it has an allocator of its own */
+#elif defined(__clang__)
+  return EXIT_SKIPPED; /* LLVM's OpenMP runtime aborts when an allocation of its own fails */
 #endif
   if (!begin_tests(argc, argv)) return EXIT_SKIPPED;
   assert_exit(run_sheaf("datasets", "convert", SMALL_SCENE, "scene.txt"), 0);
