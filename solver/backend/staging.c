@@ -12,10 +12,11 @@ bool is_worth_staging(const Backend *backend, size_t bytes) {
   return bytes >= MIB / 2 && (bytes >= 8L * MIB || backend->required_bytes >= 12L * MIB);
 }
 
-/* Touching and pinning take longer than copying, and a small stage is sent less efficiently. */
+/* Touching and pinning take longer than copying, and a small stage is sent less efficiently. Less
+ * than a huge page would be slower to pin, the more so while many threads touch it. */
 static size_t room_for_stages(const Backend *backend) {
   const size_t required = backend->required_bytes;
-  return required < 128L * MIB ? MIB : required < 1024L * MIB ? 4 * MIB : 8 * MIB;
+  return required < 128L * MIB ? HUGE_PAGE : required < 1024L * MIB ? 4 * MIB : 8 * MIB;
 }
 
 void make_stages(Backend *backend) {

@@ -154,9 +154,9 @@ static int deliver(Backend *backend, const size_t sizes[MOST_PARCELS]) {
 
 static void an_errand_finds_each_parcel_whole(void **state) {
   (void)state;
-  enum { STAGE = 15 << 14 };
+  enum { STAGE = 31 << 14 };
   static const size_t SIZES[][MOST_PARCELS] = {
-      {1, 0, (2 << 20) + 1, STAGE}, {STAGE + 1, 5L * STAGE - 1, 3, 0}, {0, 9L * STAGE, 0, 20000}};
+      {1, 0, (4 << 20) + 1, STAGE}, {STAGE + 1, 5L * STAGE - 1, 3, 0}, {0, 9L * STAGE, 0, 20000}};
   sheaf_problem *problem = make_scene((SceneRecipe){.poses = 3, .points = 5});
   for (int threads = 1; threads < 9; threads++) {
     sheaf_solver *solver = make_solver(problem, "num_threads=%d", threads);
@@ -182,7 +182,7 @@ static void receive_packed(void *context) {
   self->received = receive_parcel(self->backend, self->delivery.parcels);
 }
 
-enum { PIECES = 79, MOST_PIECES = 600 };
+enum { PIECES = 157, MOST_PIECES = 600 };
 
 /* Only a GPU packs by itself, so this parcel is made by hand. With a `to` it is not sampled. */
 static Received deliver_to(Backend *backend, void *to, const void *from, size_t bytes,
@@ -213,14 +213,14 @@ static void a_packed_parcel_arrives_with_its_misfits(void **state) {
       indices[i] = i / INDICES_A_PIECE % 13 < threads ? 9 * i : i;
     Received got =
         deliver_packed(&backend, indices, INDICES * sizeof *indices, index_packer()->fallback);
-    assert_int_equal(got.forms[PIECES - 1], ~(6 * threads));
+    assert_int_equal(got.forms[PIECES - 1], ~(12 * threads));
     for (int32_t i = 0; i < INDICES; i++) assert_int_equal(received_index(got, i), indices[i]);
 
     double *numbers = backend_host(&backend, NUMBERS, sizeof *numbers);
     for (int32_t i = 0; i < NUMBERS; i++)
       numbers[i] = i / (i / NUMBERS_A_PIECE % 13 < threads ? 3.0 : 10.0);
     got = deliver_packed(&backend, numbers, NUMBERS * sizeof *numbers, number_packer());
-    assert_int_equal(got.forms[PIECES - 1], ~(6 * threads));
+    assert_int_equal(got.forms[PIECES - 1], ~(12 * threads));
     for (int32_t i = 0; i < NUMBERS; i++) assert_true(received_number(got, i) == numbers[i]);
 
     late.fails_at = late.queued + threads;
@@ -301,7 +301,7 @@ static bool pin_slowly(Backend *backend, void *pages, size_t bytes) {
 
 static void the_stages_are_filled_then_pinned_once_then_sent(void **state) {
   (void)state;
-  enum { BYTES = 1 << 20 };
+  enum { BYTES = 2 << 20 };
   for (int threads = 1; threads < 5; threads++) {
     Backend backend;
     backend_open(&backend, -1, 0, threads);
@@ -373,7 +373,7 @@ static void an_errand_learns_of_a_lost_parcel(void **state) {
     backend_open(&backend, -1, 0, threads);
     make_late(&backend);
     late.fails_at = 7;
-    assert_in_range(deliver(&backend, (size_t[MOST_PARCELS]){100, 2 << 20, 100, 100}), 0, 1);
+    assert_in_range(deliver(&backend, (size_t[MOST_PARCELS]){100, 4 << 20, 100, 100}), 0, 1);
     assert_int_equal(backend.failure.status, SHEAF_DEVICE_ERROR);
     assert_string_equal(backend.failure.message, "a planted failure");
     backend_close(&backend);
