@@ -119,7 +119,8 @@ static const char *breakdown_in(const Report *report) {
 }
 
 /* A step that overshoots may come back to its first cost by chance, and the model then promises far
- * more than the tolerance. Ceres stops there all the same. */
+ * more than the tolerance. Ceres stops there all the same. A change of exactly 0 is no chance, and
+ * ends a solve whose tolerance is 0. */
 static bool has_cost_settled(const Minimizer *self, double change, double model) {
   const double allowed = self->settings->function_tolerance * self->cost;
   return fabs(change) <= allowed &&
