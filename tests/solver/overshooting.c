@@ -1,9 +1,10 @@
-/* A step that overshoots, and so lands on the cost that it began with. */
+/* Steps that land on the cost that they began with, such as one that overshoots. */
 #include "support/scenes.h"
 #include "support/testing.h"
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 static const SceneRecipe FAR_START = {
     .poses = 10, .points = 200, .longest = 4, .noise = 0.5, .disturbance = 50, .seed = 1};
@@ -53,9 +54,25 @@ static void the_preset_stops_as_ceres_does(void **state) {
   assert_near(share_left_after_idle_step("ceres"), 1, 1e-10);
 }
 
+/* So short a step is lost in rounding, yet the model promises more than a tolerance of 0. */
+static void an_unchanged_cost_ends_the_solve(void **state) {
+  (void)state;
+  sheaf_problem *problem = make_scene(FAR_START);
+  sheaf_solver *solver = make_solver(
+      problem, "%s function_tolerance=0 parameter_tolerance=0 initial_trust_region_radius=1e-25",
+      EXACT_STEPS);
+  const sheaf_summary *summary = solve_checked(solver);
+  assert_int_equal(summary->termination, SHEAF_CONVERGED);
+  assert_non_null(strstr(summary->reason, "function_tolerance"));
+  assert_near(summary->iterations[summary->iteration_count - 1].cost_change, 0, 0);
+  sheaf_solver_free(solver);
+  sheaf_problem_free(problem);
+}
+
 int main(int argc, char **argv) {
   if (!use_backend(argc, argv)) return EXIT_SKIPPED;
   const struct CMUnitTest tests[] = {cmocka_unit_test(the_solve_goes_on),
-                                     cmocka_unit_test(the_preset_stops_as_ceres_does)};
+                                     cmocka_unit_test(the_preset_stops_as_ceres_does),
+                                     cmocka_unit_test(an_unchanged_cost_ends_the_solve)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
