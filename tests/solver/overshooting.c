@@ -4,7 +4,6 @@
 
 #include <math.h>
 #include <stdio.h>
-#include <string.h>
 
 static const SceneRecipe FAR_START = {
     .poses = 10, .points = 200, .longest = 4, .noise = 0.5, .disturbance = 50, .seed = 1};
@@ -63,7 +62,7 @@ static void an_unchanged_cost_ends_the_solve(void **state) {
       EXACT_STEPS);
   const sheaf_summary *summary = solve_checked(solver);
   assert_int_equal(summary->termination, SHEAF_CONVERGED);
-  assert_non_null(strstr(summary->reason, "function_tolerance"));
+  assert_contains(summary->reason, "function_tolerance");
   assert_near(summary->iterations[summary->iteration_count - 1].cost_change, 0, 0);
   sheaf_solver_free(solver);
   sheaf_problem_free(problem);
